@@ -1,0 +1,58 @@
+//! Where things are in the checkout and in Cargo's output.
+
+use std::{
+    env, fs,
+    path::{Path, PathBuf},
+    process::Command,
+};
+
+use anyhow::{Context, Result};
+
+use crate::process::Run;
+
+pub const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+/// The checkout. Read at run time, since several checkouts can share one build of this program.
+pub fn root() -> PathBuf {
+    let manifest = env::var_os("CARGO_MANIFEST_DIR").unwrap_or(env!("CARGO_MANIFEST_DIR").into());
+    Path::new(&manifest).parent().expect("xtask is a folder of the checkout").to_owned()
+}
+
+/// Cargo's output folder, wherever it is configured to be.
+pub fn target() -> PathBuf {
+    let xtask = env::current_exe().expect("a running program has a path");
+    xtask.ancestors().nth(2).expect("Cargo runs xtask from TARGET/debug").to_owned()
+}
+
+/// Where installable packages go.
+pub fn dist() -> PathBuf {
+    root().join("dist")
+}
+
+/// Cargo with these arguments, in the checkout.
+pub fn cargo<'a>(arguments: impl IntoIterator<Item = &'a str>) -> Command {
+    let mut cargo = Command::new("cargo");
+    cargo.args(arguments).current_dir(root());
+    // `cargo run` describes xtask's own package in the environment. Build scripts that watch those
+    // variables would take the difference from a plain `cargo build` as a reason to run again.
+    let describes_xtask = |name: &str| name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_");
+    for (name, _) in env::vars_os().filter(|(name, _)| name.to_str().is_some_and(describes_xtask)) {
+        cargo.env_remove(name);
+    }
+    cargo
+}
+
+/// Builds the `tavern` program, whose `serve` the other languages' tests talk to.
+pub fn tavern() -> Result<PathBuf> {
+    cargo(["build", "--bin", "tavern"]).run()?;
+    Ok(target().join("debug").join(format!("tavern{}", env::consts::EXE_SUFFIX)))
+}
+
+/// The version of a dependency in Cargo.lock.
+pub fn locked_version(package: &str) -> Result<String> {
+    let lock = fs::read_to_string(root().join("Cargo.lock"))?;
+    let name = format!("name = \"{package}\"");
+    let version =
+        lock.lines().skip_while(|line| *line != name).nth(1).and_then(|line| line.split('"').nth(1));
+    version.map(str::to_owned).with_context(|| format!("{package} is not in Cargo.lock"))
+}
