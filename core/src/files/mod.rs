@@ -1,0 +1,42 @@
+//! Readers and writers for the files that SillyTavern users have: character cards and chats.
+//!
+//! Both keep the JSON that they read, so writing a file again loses nothing.
+
+mod card;
+mod character;
+mod chat_log;
+mod date;
+mod png;
+mod repair;
+
+pub use card::{Card, CardSpec};
+pub use character::{Character, LoreEntry, LorePosition, Lorebook};
+pub use chat_log::{ChatLog, LineNote, LoggedMessage};
+
+use crate::{Error, Result};
+
+const MIB: usize = 1024 * 1024;
+
+/// The largest card file, with its picture.
+pub const MAX_CARD_FILE_BYTES: usize = 64 * MIB;
+/// The largest card inside a PNG, as its chunk's text after decompression.
+pub const MAX_CARD_CHUNK_BYTES: usize = 32 * MIB;
+pub const MAX_CHAT_FILE_BYTES: usize = 128 * MIB;
+pub const MAX_CHAT_LINES: usize = 1_000_000;
+
+/// A JSON object, with its keys in the order that they came in.
+pub type JsonObject = serde_json::Map<String, serde_json::Value>;
+
+fn check_size(what: &str, size: usize, limit: usize) -> Result<()> {
+    if size > limit { Err(too_large(what, limit)) } else { Ok(()) }
+}
+
+fn too_large(what: &str, limit: usize) -> Error {
+    Error::invalid_input(format!("{what} is larger than the limit of {} MiB", limit / MIB))
+}
+
+/// The start of a value, for a message about it.
+fn excerpt(value: &serde_json::Value) -> String {
+    let text = value.to_string();
+    text.char_indices().nth(40).map_or_else(|| text.clone(), |(end, _)| format!("{}…", &text[..end]))
+}

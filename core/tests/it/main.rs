@@ -1,0 +1,4 @@
+#[cfg(feature = "files")]
+mod cards;
+#[cfg(feature = "files")]
+mod chat_logs;
