@@ -42,10 +42,30 @@ pub struct ErrorInfo {
     pub details_json: Option<String>,
     /// The `x-request-id` header of the response.
     pub request_id: Option<String>,
+    /// What answered, when it does not seem to be the API.
+    pub strange_answer: Option<StrangeAnswer>,
     /// How long the server asked us to wait.
     pub retry_after_ms: Option<u64>,
     /// The reply as far as it had streamed.
     pub partial_text: Option<String>,
+}
+
+/// An answer such as a proxy's error page, or a web site behind a wrong base URL.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct StrangeAnswer {
+    /// Without its query.
+    pub url: String,
+    pub content_type: String,
+    /// The start of the body.
+    pub excerpt: String,
+}
+
+impl fmt::Display for StrangeAnswer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let content_type = if self.content_type.is_empty() { "no content type" } else { &self.content_type };
+        write!(f, "{} gave {content_type}: {}", self.url, self.excerpt)
+    }
 }
 
 impl Error {
@@ -59,6 +79,7 @@ impl Error {
             code: None,
             details_json: None,
             request_id: None,
+            strange_answer: None,
             retry_after_ms: None,
             partial_text: None,
         }))
@@ -104,6 +125,9 @@ impl Deref for Error {
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.message)?;
+        // A decode error has it in its message. That of an API error is fixed by `@tavern/sdk`.
+        let mut answer = self.strange_answer.iter().filter(|_| self.kind == ErrorKind::Api);
+        answer.try_for_each(|answer| write!(f, " ({answer})"))?;
         self.code.iter().try_for_each(|code| write!(f, " ({code})"))
     }
 }

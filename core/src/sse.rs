@@ -73,7 +73,10 @@ impl Parser {
     }
 
     fn is_between_events(&self) -> bool {
-        self.past_first_line && self.line.is_empty() && self.event.name.is_empty() && self.event.data.is_empty()
+        self.past_first_line
+            && self.line.is_empty()
+            && self.event.name.is_empty()
+            && self.event.data.is_empty()
     }
 
     fn end_line(&mut self, tail: &[u8], emit: &mut impl FnMut(Item<'_>) -> Result<()>) -> Result<()> {
@@ -91,7 +94,11 @@ impl Parser {
     }
 
     fn check_size(&self, size: usize) -> Result<()> {
-        if size > self.max_event_bytes { Err(Error::too_large("An event", self.max_event_bytes)) } else { Ok(()) }
+        if size > self.max_event_bytes {
+            Err(Error::too_large("An event", self.max_event_bytes))
+        } else {
+            Ok(())
+        }
     }
 }
 

@@ -39,12 +39,20 @@ impl Headers {
         self.iter().filter(|(name, _)| matches!(*name, "accept" | "content-type"))
     }
 
+    pub(crate) fn masked(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.iter().map(
+            |header| if self.public().any(|public| public == header) { header } else { (header.0, "***") },
+        )
+    }
+
     /// The name of a header that HTTP cannot carry, such as one with a line break in its value.
     pub(crate) fn first_illegal(&self) -> Option<&str> {
         let is_token = |byte: u8| byte.is_ascii_alphanumeric() || b"!#$%&'*+-.^_`|~".contains(&byte);
         let is_text = |byte: u8| byte == b'\t' || (b' '..=b'~').contains(&byte);
         self.iter()
-            .find(|(name, value)| name.is_empty() || !name.bytes().all(is_token) || !value.bytes().all(is_text))
+            .find(|(name, value)| {
+                name.is_empty() || !name.bytes().all(is_token) || !value.bytes().all(is_text)
+            })
             .map(|(name, _)| name)
     }
 }
@@ -65,7 +73,6 @@ impl<const N: usize> From<[(&str, &str); N]> for Headers {
 
 impl fmt::Debug for Headers {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let shown = |header| if self.public().any(|public| public == header) { header } else { (header.0, "***") };
-        f.debug_map().entries(self.iter().map(shown)).finish()
+        f.debug_map().entries(self.masked()).finish()
     }
 }

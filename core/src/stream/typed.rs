@@ -1,0 +1,212 @@
+//! The two streams as Rust values.
+
+use std::{
+    collections::VecDeque,
+    future::poll_fn,
+    marker::PhantomData,
+    pin::Pin,
+    task::{Context, Poll, ready},
+};
+
+use futures_util::Stream;
+use serde::de::DeserializeOwned;
+
+use super::{EventKind, Progress, ProjectFrame, ProjectReader, RespondFrame, RespondReader};
+use crate::{
+    Error, Result,
+    api::{ProjectEventRecord, TavernRespondChunkPayload, TavernRespondStreamEvent},
+    call::{Invocation, Operation, Output, Returns},
+    codec::{Mismatch, from_public},
+    portable::BoxFuture,
+    shape::Described,
+};
+
+/// The events of a turn, up to `done`, and then its [`result`](Self::result). Dropping it cancels the turn.
+pub struct RespondStream<T> {
+    reader: RespondReader,
+    events: Backlog<TavernRespondStreamEvent>,
+    result: PhantomData<fn() -> T>,
+}
+
+/// A project's events, for as long as one connection lasts. Heartbeats are left out.
+pub struct ProjectEventStream {
+    reader: ProjectReader,
+    events: Backlog<ProjectEventRecord>,
+}
+
+/// Events that have been read and not yet taken, and then how the stream ended.
+struct Backlog<Event> {
+    events: VecDeque<Event>,
+    end: Option<Result<()>>,
+    end_taken: bool,
+}
+
+impl<T> RespondStream<T> {
+    /// Every event that has arrived, or `None` after the last.
+    pub async fn next_batch(&mut self) -> Result<Option<Vec<TavernRespondStreamEvent>>> {
+        poll_fn(|context| self.poll_fill(context)).await;
+        self.events.take_all()
+    }
+
+    /// The reply as far as it has streamed.
+    pub fn partial_text(&self) -> String {
+        self.reader.partial_text()
+    }
+
+    /// Passes over the remaining events, and gives the outcome of the turn.
+    pub async fn result(&mut self) -> Result<T>
+    where
+        T: DeserializeOwned,
+    {
+        self.events.events.clear();
+        while self.events.end.is_none() {
+            self.events.note(self.reader.read(|_| Ok(())).await);
+        }
+        self.events.end.clone().transpose()?;
+        from_public(&self.reader.result()?).map_err(|mismatch| self.reader.operation().unreadable(&mismatch))
+    }
+
+    fn poll_fill(&mut self, context: &mut Context<'_>) -> Poll<()> {
+        poll_respond(&mut self.reader, &mut self.events, context)
+    }
+}
+
+fn poll_respond(
+    reader: &mut RespondReader,
+    backlog: &mut Backlog<TavernRespondStreamEvent>,
+    context: &mut Context<'_>,
+) -> Poll<()> {
+    let operation = reader.operation();
+    backlog.poll_fill(|events| {
+        reader.poll_read(context, &mut |frame| {
+            events.extend(typed_event(frame, operation)?);
+            Ok(())
+        })
+    })
+}
+
+fn typed_event(frame: RespondFrame<'_>, operation: &Operation) -> Result<Option<TavernRespondStreamEvent>> {
+    use TavernRespondStreamEvent as Event;
+    let event: Result<Event, Mismatch> = match frame {
+        RespondFrame::Text(text) => {
+            from_public(text.0).map(|chunk| Event::Chunk(TavernRespondChunkPayload { chunk }))
+        }
+        RespondFrame::Event(event) => {
+            let Some(json) = &event.decode()? else { return Ok(None) };
+            match event.kind {
+                EventKind::Start => from_public(json).map(Event::Start),
+                EventKind::Chunk => from_public(json).map(Event::Chunk),
+                EventKind::Reasoning => from_public(json).map(Event::Reasoning),
+                EventKind::StepNarration => from_public(json).map(Event::StepNarration),
+                EventKind::Run => from_public(json).map(Event::Run),
+                EventKind::Summary => from_public(json).map(Event::Summary),
+                EventKind::Tool => from_public(json).map(Event::Tool),
+                EventKind::Error => from_public(json).map(Event::Error),
+                EventKind::Done => from_public(json).map(Event::Done),
+            }
+        }
+    };
+    event.map(Some).map_err(|mismatch| operation.unreadable(&mismatch))
+}
+
+impl<T> Stream for RespondStream<T> {
+    type Item = Result<TavernRespondStreamEvent>;
+
+    fn poll_next(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Option<Self::Item>> {
+        self.poll_fill(context).map(|()| self.events.take_one())
+    }
+}
+
+impl<T: Described + 'static> Output for RespondStream<T> {
+    const RETURNS: Returns = Returns::RespondStream(T::SHAPE);
+
+    fn receive(invocation: Invocation) -> BoxFuture<'static, Result<Self>> {
+        Box::pin(async {
+            Ok(Self {
+                reader: RespondReader::open(invocation).await?,
+                events: Backlog::new(),
+                result: PhantomData,
+            })
+        })
+    }
+}
+
+impl ProjectEventStream {
+    /// Every event that has arrived, or `None` once the server has closed the connection.
+    pub async fn next_batch(&mut self) -> Result<Option<Vec<ProjectEventRecord>>> {
+        poll_fn(|context| self.poll_fill(context)).await;
+        self.events.take_all()
+    }
+
+    fn poll_fill(&mut self, context: &mut Context<'_>) -> Poll<()> {
+        let operation = self.reader.operation();
+        self.events.poll_fill(|events| {
+            self.reader.poll_read(context, &mut |frame| {
+                if let ProjectFrame::Event(json) = frame {
+                    events
+                        .push_back(from_public(json.0).map_err(|mismatch| operation.unreadable(&mismatch))?);
+                }
+                Ok(())
+            })
+        })
+    }
+}
+
+impl Stream for ProjectEventStream {
+    type Item = Result<ProjectEventRecord>;
+
+    fn poll_next(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Option<Self::Item>> {
+        self.poll_fill(context).map(|()| self.events.take_one())
+    }
+}
+
+impl Output for ProjectEventStream {
+    const RETURNS: Returns = Returns::ProjectEvents;
+
+    fn receive(invocation: Invocation) -> BoxFuture<'static, Result<Self>> {
+        Box::pin(async {
+            Ok(Self { reader: ProjectReader::open(invocation).await?, events: Backlog::new() })
+        })
+    }
+}
+
+impl<Event> Backlog<Event> {
+    fn new() -> Self {
+        Self { events: VecDeque::new(), end: None, end_taken: false }
+    }
+
+    /// Reads until there is something to take.
+    fn poll_fill(
+        &mut self,
+        mut read: impl FnMut(&mut VecDeque<Event>) -> Poll<Result<Progress>>,
+    ) -> Poll<()> {
+        while self.events.is_empty() && self.end.is_none() {
+            let progress = ready!(read(&mut self.events));
+            self.note(progress);
+        }
+        Poll::Ready(())
+    }
+
+    fn note(&mut self, progress: Result<Progress>) {
+        if progress != Ok(Progress::More) {
+            self.end = Some(progress.map(drop));
+        }
+    }
+
+    fn take_one(&mut self) -> Option<Result<Event>> {
+        self.events.pop_front().map(Ok).or_else(|| self.take_error().map(Err))
+    }
+
+    fn take_all(&mut self) -> Result<Option<Vec<Event>>> {
+        if self.events.is_empty() {
+            self.take_error().map_or(Ok(None), Err)
+        } else {
+            Ok(Some(std::mem::take(&mut self.events).into()))
+        }
+    }
+
+    /// A stream gives its error once, and then ends.
+    fn take_error(&mut self) -> Option<Error> {
+        self.end.clone()?.err().filter(|_| !std::mem::replace(&mut self.end_taken, true))
+    }
+}
