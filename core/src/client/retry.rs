@@ -58,6 +58,8 @@ impl<'a> Retries<'a> {
     /// How long to wait before the next attempt, when there should be one.
     pub fn wait_after(&mut self, error: &Error) -> Option<Duration> {
         let worth_it = match (error.kind, error.status) {
+            // A 429 that no wait cures.
+            _ if error.code.as_deref() == Some("insufficient_quota") => false,
             (ErrorKind::Api, Some(status)) => {
                 self.resend_statuses.contains(&status.into())
                     || (self.is_read && PASSING_STATUSES.contains(&status))

@@ -13,7 +13,7 @@ pub use card::{Card, CardSpec};
 pub use character::{Character, LoreEntry, LorePosition, Lorebook};
 pub use chat_log::{ChatLog, LineNote, LoggedMessage};
 
-use crate::{Error, Result};
+use crate::{Error, JsonObject, Result};
 
 const MIB: usize = 1024 * 1024;
 
@@ -23,9 +23,6 @@ pub const MAX_CARD_FILE_BYTES: usize = 64 * MIB;
 pub const MAX_CARD_CHUNK_BYTES: usize = 32 * MIB;
 pub const MAX_CHAT_FILE_BYTES: usize = 128 * MIB;
 pub const MAX_CHAT_LINES: usize = 1_000_000;
-
-/// A JSON object, with its keys in the order that they came in.
-pub type JsonObject = serde_json::Map<String, serde_json::Value>;
 
 fn check_size(what: &str, size: usize, limit: usize) -> Result<()> {
     if size > limit { Err(too_large(what, limit)) } else { Ok(()) }

@@ -1,0 +1,4 @@
+mod choosing;
+mod dialects;
+mod failures;
+mod provider;
