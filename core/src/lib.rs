@@ -24,6 +24,10 @@ pub mod codec;
 mod error;
 #[cfg(feature = "files")]
 pub mod files;
+#[cfg(feature = "uniffi")]
+#[doc(hidden)]
+pub mod foreign;
+pub mod helpers;
 pub mod json_text;
 pub mod portable;
 #[cfg(feature = "tokio")]
@@ -45,3 +49,6 @@ pub use runtime::Runtime;
 pub use shape::{Json, JsonObject};
 pub use stream::{ProjectEventStream, RespondStream};
 pub use timer::Timer;
+
+#[cfg(feature = "uniffi")]
+uniffi::setup_scaffolding!();

@@ -1,0 +1,59 @@
+//! Sorting and grouping, by position.
+
+use std::{cmp::Ordering, collections::HashMap};
+
+/// The positions `0..count` in a stable order. It is not generic, so that wasm holds one copy of the sort.
+pub(super) fn sorted(count: usize, compare: &dyn Fn(usize, usize) -> Ordering) -> Vec<usize> {
+    let mut positions: Vec<_> = (0..count).collect();
+    positions.sort_by(|&a, &b| compare(a, b));
+    positions
+}
+
+/// The positions of each distinct key, in order of first appearance.
+pub fn groups(keys: &[&str]) -> Vec<Vec<usize>> {
+    let (mut groups, mut group_of) = (Vec::new(), HashMap::new());
+    for (position, &key) in keys.iter().enumerate() {
+        let group = *group_of.entry(key).or_insert(groups.len());
+        if group == groups.len() {
+            groups.push(Vec::new());
+        }
+        groups[group].push(position);
+    }
+    groups
+}
+
+/// Hands out each of `items` by its position, once.
+pub(crate) fn by_position<T>(items: Vec<T>) -> impl FnMut(usize) -> Option<T> {
+    let mut items: Vec<_> = items.into_iter().map(Some).collect();
+    move |position| items[position].take()
+}
+
+/// A total order whatever JavaScript passes, NaN included. Adding zero makes -0 equal 0.
+pub(super) fn number_order(a: f64, b: f64) -> Ordering {
+    (a + 0.0).total_cmp(&(b + 0.0))
+}
+
+/// `localeCompare` for ASCII, and code points beyond it, so that every machine gives the same order.
+pub(super) fn text_order(a: &str, b: &str) -> Ordering {
+    let rank = |byte: u8| RANKS[usize::from(byte)];
+    // Texts of equal rank differ only in case, and lower case has the higher byte.
+    a.bytes().map(rank).cmp(b.bytes().map(rank)).then_with(|| b.cmp(a))
+}
+
+/// Control characters keep their place before these, and the bytes of other characters theirs after them.
+const PRINTABLE: &[u8] = br##" _-,;:!?.'"()[]{}@*/\&#%`^+<=>|~$0123456789abcdefghijklmnopqrstuvwxyz"##;
+
+static RANKS: [u8; 256] = {
+    let (mut ranks, mut byte) = ([0; 256], 0);
+    while byte < ranks.len() {
+        ranks[byte] = byte as u8;
+        byte += 1;
+    }
+    let mut place = 0;
+    while place < PRINTABLE.len() {
+        ranks[PRINTABLE[place] as usize] = b' ' + place as u8;
+        ranks[PRINTABLE[place].to_ascii_uppercase() as usize] = b' ' + place as u8;
+        place += 1;
+    }
+    ranks
+};
