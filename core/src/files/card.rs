@@ -2,11 +2,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::{
-    Character, JsonObject, MAX_CARD_FILE_BYTES, check_size, excerpt,
+    Character, JsonObject, MAX_CARD_FILE_BYTES, check_size, excerpt, parse_json,
     png::{KEYWORDS, Png},
     repair,
 };
-use crate::{Error, Result, json_text};
+use crate::{Error, Result};
 
 /// A character card, read from a PNG or from JSON.
 ///
@@ -64,9 +64,10 @@ impl Card {
         let mut fields = data.unwrap_or(&source).clone();
         let warnings = repair::character(&mut fields, data.and(Some(&source)));
         refuse_other_assets(&fields)?;
-        let character =
+        let mut character =
             Character::deserialize(&fields).map_err(|cause| Error::invalid_input(cause.to_string()))?;
-        if character.name.trim().is_empty() {
+        character.name = character.name.trim().into();
+        if character.name.is_empty() {
             return Err(Error::invalid_input("The card has no name"));
         }
         Ok(Self { source, spec, fields, character, warnings })
@@ -162,9 +163,8 @@ impl Card {
         if text.trim().is_empty() {
             return Err(Error::invalid_input("The card is empty"));
         }
-        let json = json_text::parse(text.as_bytes());
         Self::from_json(
-            json.map_err(|cause| Error::invalid_input(format!("The card is not valid JSON: {cause}")))?,
+            parse_json(&text).map_err(|cause| Error::invalid_input(format!("The card is {cause}")))?,
         )
     }
 }

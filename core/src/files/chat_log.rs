@@ -3,8 +3,8 @@ use std::fmt;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::{JsonObject, MAX_CHAT_FILE_BYTES, MAX_CHAT_LINES, check_size, date, excerpt, repair};
-use crate::{Error, Result, json_text};
+use super::{JsonObject, MAX_CHAT_FILE_BYTES, MAX_CHAT_LINES, check_size, date, excerpt, parse_json, repair};
+use crate::{Error, Result};
 
 /// A SillyTavern chat file: JSON Lines, with a header and then one message a line.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -75,7 +75,13 @@ impl ChatLog {
             log.skipped.extend(outcome.err().map(|message| LineNote { line, message }));
         }
         if log.header.is_none() && log.messages.is_empty() {
-            let cause = log.skipped.first().map_or("it is empty".into(), LineNote::to_string);
+            let cause = match log.skipped.first() {
+                None => "it is empty".into(),
+                Some(_) if text.trim_start().starts_with('[') => {
+                    "it is one list, not a message a line".into()
+                }
+                Some(first) => first.to_string(),
+            };
             return Err(Error::invalid_input(format!("The file is not a chat in JSON Lines: {cause}")));
         }
         Ok(log)
@@ -96,9 +102,8 @@ impl ChatLog {
     }
 
     fn read_line(&mut self, line: usize, text: &str) -> Result<(), String> {
-        let json = json_text::parse::<Value>(text.as_bytes()).map_err(|cause| {
-            format!("not valid JSON: {cause}").replace(" at line 1 column ", " at column ")
-        })?;
+        let json =
+            parse_json(text).map_err(|cause| cause.replacen(" at line 1 column ", " at column ", 1))?;
         let Value::Object(source) = json else {
             return Err(format!("{} is not a JSON object", excerpt(&json)));
         };
@@ -126,7 +131,8 @@ impl ChatLog {
         let in_header = self.header.as_ref().and_then(|header| header.get(header_key)?.as_str());
         let spoken = self.messages.iter().filter(|message| message.is_user == is_user && !message.is_system);
         let in_header = in_header.filter(|name| *name != "unused");
-        in_header.into_iter().chain(spoken.map(|message| message.name.as_str())).find(|name| !name.is_empty())
+        let names = in_header.into_iter().chain(spoken.map(|message| message.name.as_str()));
+        names.map(str::trim).find(|name| !name.is_empty())
     }
 }
 
@@ -142,7 +148,10 @@ impl LoggedMessage {
         let (versions, active) = read_versions(field("mes"), field("swipes"), field("swipe_id"), warn)?;
         let sent_at = field("send_date").filter(|value| *value != "").and_then(|value| {
             date::read(value).or_else(|| {
-                warn(format!("send_date {} cannot be read, so the message has no date", excerpt(value)));
+                warn(format!(
+                    "send_date {} is unreadable or ambiguous, so the message has no date",
+                    excerpt(value)
+                ));
                 None
             })
         });

@@ -13,7 +13,7 @@ pub use card::{Card, CardSpec};
 pub use character::{Character, LoreEntry, LorePosition, Lorebook};
 pub use chat_log::{ChatLog, LineNote, LoggedMessage};
 
-use crate::{Error, JsonObject, Result};
+use crate::{Error, JsonObject, Result, json_text};
 
 const MIB: usize = 1024 * 1024;
 
@@ -36,4 +36,14 @@ fn too_large(what: &str, limit: usize) -> Error {
 fn excerpt(value: &serde_json::Value) -> String {
     let text = value.to_string();
     text.char_indices().nth(40).map_or_else(|| text.clone(), |(end, _)| format!("{}…", &text[..end]))
+}
+
+/// Quotes where the JSON goes wrong, since "expected value" does not tell of a comment or a `NaN`.
+fn parse_json(text: &str) -> Result<serde_json::Value, String> {
+    json_text::parse(text.as_bytes()).map_err(|cause| {
+        let line = text.split('\n').nth(cause.line().saturating_sub(1)).unwrap_or_default();
+        let rest = line.get(cause.column().saturating_sub(1)..).filter(|_| !cause.is_eof());
+        let found = rest.map_or(String::new(), |rest| format!(", at {}", excerpt(&rest.trim_end().into())));
+        format!("not valid JSON: {cause}{found}")
+    })
 }

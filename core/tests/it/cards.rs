@@ -84,6 +84,8 @@ fn what_is_not_a_card_is_refused_with_the_cause() {
         (b"\xFF\xD8\xFF\xE0 a JPEG", "neither a PNG nor JSON"),
         (b" \n", "empty"),
         (b"{\n\"name\": \"Ira\",,}", "line 2"),
+        (b"{\"name\": NaN}", "column 10, at \"NaN}\""),
+        (b"```json\n{}\n```", "at \"```json\""),
         (b"[1]", "is a JSON object"),
         (br#"{"description":"Tall."}"#, "no name"),
         (br#"{"name":"Inns","entries":{}}"#, "lorebook"),
@@ -168,6 +170,7 @@ fn a_card_as_editors_save_it_reads_as_a_clean_one() {
     let utf16: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
     assert_eq!(Card::read(text.as_bytes()).unwrap(), clean);
     assert_eq!(Card::read(&utf16).unwrap(), clean);
+    assert_eq!(name_in(br#"{"name": " Ira "}"#), "Ira");
 }
 
 #[test]

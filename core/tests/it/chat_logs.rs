@@ -102,6 +102,7 @@ fn bad_lines_are_reported_by_number_and_cost_no_other() {
 fn what_is_not_a_chat_is_refused_with_the_cause() {
     let refusal = |file: &str| ChatLog::read(file.as_bytes()).unwrap_err().to_string();
     assert!(refusal("\n").contains("empty"));
+    assert!(refusal("[\n  {\n    \"mes\": \"Hi\"\n  }\n]").contains("one list"));
     assert!(refusal("\n<html>").contains("line 2: not valid JSON"));
     assert!(refusal(&"\n".repeat(MAX_CHAT_LINES + 1)).contains("more than 1000000 lines"));
 }
@@ -119,6 +120,7 @@ fn swipes_are_chosen_by_index() {
 #[test]
 fn dates_are_read_in_every_spelling() {
     const MINUTE: i64 = 1_709_499_900_000;
+    const DAY: i64 = 86_400_000;
     for (date, expected) in [
         (json!("March 3, 2024 9:05pm"), Some(MINUTE)),
         (json!("Mar 3, 2024 9:05:07\u{202F}PM"), Some(MINUTE + 7000)),
@@ -133,7 +135,15 @@ fn dates_are_read_in_every_spelling() {
         (json!("2024-03-04T05:05:07+08:00"), Some(MINUTE + 7000)),
         (json!("2024-03-03 21:05"), Some(MINUTE)),
         (json!("Sun, 03 Mar 2024 21:05:00 GMT"), Some(MINUTE)),
+        (json!("March 3, 2024 at 9:05 PM"), Some(MINUTE)),
+        (json!("3 Mar 2024 21:05:07"), Some(MINUTE + 7000)),
+        (json!("2024/03/03"), Some(MINUTE - 1265 * 60_000)),
+        (json!("04.03.2024 21:05"), Some(MINUTE + DAY)),
+        (json!("13/03/2024, 21:05:00"), Some(MINUTE + 10 * DAY)),
+        (json!("3/13/2024, 9:05:00 PM"), Some(MINUTE + 10 * DAY)),
+        (json!("3/3/2024 21:05"), Some(MINUTE)),
         (json!("03/04/2024"), None),
+        (json!("03/04/24"), None),
         (json!(1e300), None),
         (json!(null), None),
     ] {
