@@ -1,9 +1,19 @@
 //! `cargo xtask`: the project's commands, which install the tools that they need.
 
+mod folder;
+mod foreign;
+mod install;
+mod js;
+mod kotlin;
+mod live;
+mod npm;
 mod process;
 mod rust;
+mod server;
+mod swift;
 mod task;
 mod toolchain;
+mod web;
 mod workspace;
 
 use std::{env, process::ExitCode};
@@ -14,20 +24,54 @@ use crate::task::Task;
 
 const SUITES: &[Task] = &[
     Task::new("rust", rust::test), //
+    Task::new("js", js::test),
+    Task::new("packaging", js::test_packaging),
+    Task::new("web", web::test),
+    Task::new("kotlin", kotlin::test),
+    Task::new("swift", swift::test),
     Task::new("mobile", rust::check_mobile),
+    Task::new("live", live::test).on_request(),
+    Task::new("install", install::test).on_request(),
 ];
 
 const LINTS: &[Task] = &[
     Task::new("rustfmt", rust::check_format), //
     Task::new("clippy", rust::clippy),
+    Task::new("js", js::lint),
 ];
 
-const PACKAGES: &[Task] = &[];
+const PACKAGES: &[Task] = &[
+    Task::new("js", js::dist),
+    Task::new("kotlin", kotlin::dist),
+    Task::new("swift", swift::dist),
+    Task::new("crates", rust::dist).on_request(),
+    Task::new("jvm-library", kotlin::dist_library).on_request(),
+    Task::new("aar", kotlin::dist_aar).on_request(),
+    Task::new("xcframework", swift::dist_xcframework).on_request(),
+];
 
-const BENCHMARKS: &[Task] = &[];
+const BENCHMARKS: &[Task] = &[
+    Task::new("js", js::bench), //
+];
 
-const COMMANDS: &[(&str, &[Task])] =
-    &[("test", SUITES), ("lint", LINTS), ("dist", PACKAGES), ("bench", BENCHMARKS)];
+/// The parts of the npm package, for working on it.
+const BUILDS: &[Task] = &[
+    Task::new("types", js::build_declarations),
+    Task::new("wasm", js::build_wasm),
+    Task::new("addon", js::build_addon),
+    Task::new("bundle", js::bundle),
+];
+
+const EXAMPLES: &[Task] = &[Task::new("web", web::run)];
+
+const COMMANDS: &[(&str, &[Task])] = &[
+    ("test", SUITES),
+    ("lint", LINTS),
+    ("build", BUILDS),
+    ("dist", PACKAGES),
+    ("bench", BENCHMARKS),
+    ("run", EXAMPLES),
+];
 
 fn main() -> ExitCode {
     match run(&env::args().skip(1).collect::<Vec<_>>()) {

@@ -73,7 +73,9 @@ impl Exchange<'_> {
             });
             let Some(wait) = wait else { return answer.filter(|_| self.handling.any_status).ok_or(error) };
             drop(answer);
-            self.client.timer().sleep(wait).await;
+            if !wait.is_zero() {
+                self.client.timer().sleep(wait).await;
+            }
         }
     }
 

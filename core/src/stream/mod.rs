@@ -7,6 +7,6 @@ mod source;
 mod typed;
 
 pub use project::{ProjectFrame, ProjectReader};
-pub use respond::{EventKind, RespondFrame, RespondReader, UnreadEvent};
+pub use respond::{ANY_TURN, EventKind, RespondFrame, RespondReader, UnreadEvent};
 pub use source::Progress;
 pub use typed::{ProjectEventStream, RespondStream};

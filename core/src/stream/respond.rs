@@ -9,9 +9,9 @@ use super::source::{Progress, Source, bad_event, reported_error};
 use crate::{
     Error, ErrorKind, Result,
     api::*,
-    call::{Invocation, Operation, Returns},
+    call::{About, Invocation, Operation, Returns},
     codec::{self, JsonText, Mode, Problem},
-    shape::{Described, Shape},
+    shape::{Described, ForDocs, Shape},
     sse::Item,
 };
 
@@ -39,6 +39,23 @@ const EVENTS: [(EventKind, &str, &Shape); 9] = [
     (EventKind::Error, "error", TavernRespondErrorPayload::SHAPE),
     (EventKind::Done, "done", TavernRespondDonePayload::SHAPE),
 ];
+
+/// For reading a turn's stream from wherever a transport has it. Its result is the payload of `done`.
+pub static ANY_TURN: Operation = Operation {
+    resource: "client",
+    name: "readSseStream",
+    method: "POST",
+    route: "/",
+    scoped_route: None,
+    input: None,
+    fixed: None,
+    returns: Returns::RespondStream(TavernRespondDonePayload::SHAPE),
+    at: "",
+    generates: true,
+    takes_caller_owner: false,
+    positional: &[],
+    about: ForDocs::new(About { doc: "", js_options: None, path_shapes: &[] }),
+};
 
 impl EventKind {
     pub fn name(self) -> &'static str {

@@ -1,0 +1,44 @@
+use std::sync::Arc;
+
+use napi::{
+    Status,
+    threadsafe_function::{ThreadsafeFunction, ThreadsafeFunctionCallMode},
+};
+use tavern_bridge::{HostFetch, Link, Platform};
+use tavern_kit::{ClientBuilder, Result, Runtime, portable::BoxFuture, transport::ReqwestTransport};
+
+type Wake = ThreadsafeFunction<(), (), (), Status, false, true>;
+
+pub struct Node {
+    runtime: Runtime,
+    transport: Arc<ReqwestTransport>,
+    wake: Wake,
+}
+
+impl Node {
+    pub fn new(wake: Wake) -> Result<Self> {
+        let runtime = Runtime::shared()?;
+        let plain = || ReqwestTransport::on(runtime.clone());
+        // Node itself warns of a file that cannot be read, and goes on without it.
+        let extra_roots = std::env::var_os("NODE_EXTRA_CA_CERTS").and_then(|path| std::fs::read(path).ok());
+        let transport = extra_roots.and_then(|pem| plain().trusting(&pem).ok()).unwrap_or_else(plain);
+        Ok(Self { runtime, transport: Arc::new(transport), wake })
+    }
+}
+
+impl Platform for Node {
+    fn spawn(&self, task: BoxFuture<'static, ()>) {
+        self.runtime.handle().spawn(task);
+    }
+
+    fn wake(&self) {
+        self.wake.call((), ThreadsafeFunctionCallMode::NonBlocking);
+    }
+
+    fn equip(&self, client: ClientBuilder, transport: &str, link: &Link) -> Result<ClientBuilder> {
+        Ok(match transport {
+            "fetch" => client.transport(HostFetch(link.clone())),
+            _ => client.transport(self.transport.clone()),
+        })
+    }
+}

@@ -1,0 +1,48 @@
+use std::fs;
+
+use anyhow::Result;
+
+use super::generated;
+use crate::{npm::is_older, process::Run, toolchain, workspace::target};
+
+/// Each crate, and what its files are called in js/generated.
+const MODULES: &[(&str, &str)] = &[("tavern-wasm", "client"), ("tavern-wasm-files", "files")];
+
+/// What Rust emits by default, and every browser has had since 2021.
+const FEATURES: &[&str] = &[
+    "--enable-bulk-memory",
+    "--enable-multivalue",
+    "--enable-mutable-globals",
+    "--enable-nontrapping-float-to-int",
+    "--enable-reference-types",
+    "--enable-sign-ext",
+];
+
+pub fn build() -> Result<()> {
+    MODULES.iter().try_for_each(|(package, name)| build_module(package, name))
+}
+
+fn build_module(package: &str, name: &str) -> Result<()> {
+    let mut cargo = toolchain::wasm_cargo()?;
+    cargo
+        .args(["build", "--profile", "wasm", "--target", "wasm32-unknown-unknown", "--package", package])
+        .run()?;
+    let built =
+        target().join("rust-wasm/wasm32-unknown-unknown/wasm").join(package.replace('-', "_") + ".wasm");
+    let module = generated()?.join(format!("{name}_bg.wasm"));
+    if !is_older(&module, &built) {
+        return Ok(());
+    }
+    let mut bindgen = toolchain::wasm_bindgen()?;
+    bindgen.args(["--target", "web", "--omit-default-module-path", "--out-name", name, "--out-dir"]);
+    bindgen.arg(generated()?).arg(built).run()?;
+    // It describes the file as a bundler would load it, and ours inlines it.
+    fs::remove_file(module.with_extension("wasm.d.ts"))?;
+    toolchain::wasm_opt()?
+        .args(["-Os", "--strip-debug", "--strip-producers"])
+        .args(FEATURES)
+        .arg(&module)
+        .arg("-o")
+        .arg(&module)
+        .run()
+}
