@@ -1,6 +1,6 @@
 use std::{env, fmt, sync::Arc, time::Duration};
 
-use tavern_kit::{Error, Result};
+use tavern_kit::{ClientBuilder, Error, Result, transport::Transport};
 
 use super::{Model, OfflineModel, OpenAiCompatible};
 
@@ -17,6 +17,8 @@ pub struct ModelOptions {
     pub context_window: Option<u32>,
     /// The offline model's wait before each word. The default is [`OfflineModel::DEFAULT_PACE`].
     pub offline_pace: Option<Duration>,
+    /// Reaches the model in place of reqwest, as on a phone.
+    pub transport: Option<Arc<dyn Transport>>,
 }
 
 impl ModelOptions {
@@ -44,7 +46,7 @@ impl ModelOptions {
             model: self.model.or_else(|| get("TAVERN_MODEL")),
             key: self.key.or_else(|| get("TAVERN_MODEL_KEY")),
             context_window: self.context_window.map(Ok).or(context_window).transpose()?,
-            offline_pace: self.offline_pace,
+            ..self
         })
     }
 
@@ -55,7 +57,9 @@ impl ModelOptions {
                 Ok(Arc::new(OfflineModel::new(self.offline_pace.unwrap_or(OfflineModel::DEFAULT_PACE))))
             }
             (Some(url), Some(name)) => {
-                let model = OpenAiCompatible::new(&url, name, self.key.as_deref())?;
+                let client =
+                    self.transport.into_iter().fold(OpenAiCompatible::client(&url), ClientBuilder::transport);
+                let model = OpenAiCompatible::on_client(client, name, self.key.as_deref())?;
                 Ok(Arc::new(model.with_context_window(self.context_window)))
             }
             (Some(_), None) => {
