@@ -1,7 +1,7 @@
 // Bundles src/ and generated/ into dist/, as ES modules and as CommonJS. `cargo xtask build` runs it.
 
 import { execSync } from "node:child_process";
-import { cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, readFileSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { deflateRawSync } from "node:zlib";
 import { build } from "rolldown";
 
@@ -31,7 +31,9 @@ const bundle = (format, dir) =>
     output: { format, dir, chunkFileNames: "chunks/[name].js", comments: { jsdoc: false } },
   });
 
-rmSync("dist", { recursive: true, force: true });
+// The checkout's own addon lies in dist/node_modules.
+mkdirSync("dist", { recursive: true });
+for (const name of readdirSync("dist")) if (name !== "node_modules") rmSync(`dist/${name}`, { recursive: true });
 await Promise.all([bundle("esm", "dist"), bundle("cjs", "dist/cjs")]);
 writeFileSync("dist/cjs/package.json", '{ "type": "commonjs" }\n');
 execSync("tsc --emitDeclarationOnly --noCheck --outDir dist/types", { stdio: "inherit" });

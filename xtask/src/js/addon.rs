@@ -10,7 +10,6 @@ use anyhow::Result;
 use serde_json::json;
 
 use crate::{
-    npm,
     process::Run,
     workspace::{VERSION, cargo, root, target},
 };
@@ -31,8 +30,6 @@ pub fn build(profile: Profile) -> Result<PathBuf> {
         Profile::Release => ("release", "release"),
     };
     cargo(["build", "--package", "tavern-node", "--profile", profile]).run()?;
-    // Installing would remove it again.
-    npm::install()?;
 
     let os = OS.replace("macos", "darwin").replace("windows", "win32");
     let cpu = ARCH.replace("x86_64", "x64").replace("aarch64", "arm64");
@@ -50,7 +47,8 @@ pub fn build(profile: Profile) -> Result<PathBuf> {
         manifest["libc"] = json!(["glibc"]);
     }
 
-    let package = root().join("js/node_modules").join(name);
+    // Beside the bundle, where npm does not prune it.
+    let package = root().join("js/dist/node_modules").join(name);
     fs::create_dir_all(&package)?;
     fs::write(package.join("package.json"), format!("{manifest:#}\n"))?;
     // Writing over a library would crash a program that has it loaded.

@@ -32,6 +32,7 @@ fn stage(package: &Path) -> Result<()> {
         fs::remove_dir_all(package)?;
     }
     copy_folder(&root().join("js/dist"), &package.join("dist"))?;
+    fs::remove_dir_all(package.join("dist/node_modules"))?;
     fs::copy(root().join("LICENSE"), package.join("LICENSE"))?;
     fs::copy(root().join("docs/javascript.md"), package.join("README.md"))?;
 
