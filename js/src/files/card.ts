@@ -75,7 +75,10 @@ export function convertCard(json: Record<string, unknown>, spec: CardSpec): Reco
 }
 
 /** The picture with this card's JSON in place of any card that it held. */
-export function writeCardPng(json: Record<string, unknown>, image: ArrayBuffer | ArrayBufferView): Uint8Array<ArrayBuffer> {
+export function writeCardPng(
+  json: Record<string, unknown>,
+  image: ArrayBuffer | ArrayBufferView,
+): Uint8Array<ArrayBuffer> {
   const png = call((wasm) => {
     const limit = wasm.maxCardBytes();
     return wasm.writeCardPng(bytesOf(JSON.stringify(json), limit), bytesOf(image, limit));

@@ -22,7 +22,8 @@ export function call<T>(task: (wasm: typeof exports) => T): T {
 /** One byte past the limit is enough for the core to refuse a file, so the rest is never copied. */
 export function bytesOf(file: FileContent, limit: number): Uint8Array {
   if (typeof file === "string") return new TextEncoder().encode(file.slice(0, limit + 1));
-  if (ArrayBuffer.isView(file)) return new Uint8Array(file.buffer, file.byteOffset, Math.min(file.byteLength, limit + 1));
+  if (ArrayBuffer.isView(file))
+    return new Uint8Array(file.buffer, file.byteOffset, Math.min(file.byteLength, limit + 1));
   // Not `instanceof`, which fails for a buffer from a frame or a test runner's sandbox.
   if (Object.prototype.toString.call(file) === "[object ArrayBuffer]") return bytesOf(new Uint8Array(file), limit);
   throw refusal("A file must be given as bytes or as text. For a File or a Blob, give await file.arrayBuffer()");

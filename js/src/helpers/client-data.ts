@@ -45,7 +45,10 @@ export function toClientDataMap(
 ): ClientDataValueMap {
   const ids = [...items.map((item) => item.collectionId), ...collections.map((collection) => collection.id)];
   const found = wasm().findCollections(...packTexts(ids), items.length);
-  const named = items.map((item, at) => ({ item, name: collections[found[at] ?? -1]?.collectionName ?? item.collectionId }));
+  const named = items.map((item, at) => ({
+    item,
+    name: collections[found[at] ?? -1]?.collectionName ?? item.collectionId,
+  }));
   const groups = pickGroups(named, wasm().groupByKey(...packTexts(named.map(({ name }) => name))));
   return Object.fromEntries(
     groups.map((own) => [own[0].name, Object.fromEntries(own.map(({ item }) => [item.itemKey, item.valueJson]))]),

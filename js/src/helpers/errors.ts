@@ -7,7 +7,8 @@ import { optionalText, text } from "./packed.js";
 export function mapApiErrorToUiState(error: unknown): UiStateError {
   const { name, message, code, status } = Object(error) as Record<string, unknown>;
   // By name, so that an error from another copy of the package or from a worker counts too.
-  if (name === "TavernApiError" && typeof status === "number") return describe("api", message, optionalText(code), status);
+  if (name === "TavernApiError" && typeof status === "number")
+    return describe("api", message, optionalText(code), status);
   if (isTavernError(error)) return describe(text(error.kind), message);
   if (error instanceof TypeError) return describe("network", message);
   return describe("unknown", error instanceof Error ? message : "Unknown error");

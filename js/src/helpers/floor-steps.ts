@@ -40,7 +40,11 @@ export function buildFloorStepsFromTranscriptFloor(floor: TemporaryConversationT
   return buildFloorSteps({
     toolExecutions: floor.toolExecutions.map((tool) => ({ ...tool, executionId: tool.id })),
     answers: messages.filter((message) => !message.isHidden && isAnswerRole(message.role)),
-    narrations: floor.stepNarrations.map(({ stepIndex, text, createdAt }) => ({ stepIndex, content: text, createdAt })),
+    narrations: floor.stepNarrations?.map(({ stepIndex, text, createdAt }) => ({
+      stepIndex,
+      content: text,
+      createdAt,
+    })),
   });
 }
 
@@ -57,12 +61,18 @@ export function canRetryFromStep(step: FloorStep): boolean {
 }
 
 /** The writes that a retry from `fromIndex` keeps, and cannot undo. */
-export function collectIrreversibleSideEffectsBefore(steps: readonly FloorStep[], fromIndex: number): IrreversibleSideEffectSummary[] {
+export function collectIrreversibleSideEffectsBefore(
+  steps: readonly FloorStep[],
+  fromIndex: number,
+): IrreversibleSideEffectSummary[] {
   return writes(steps).filter((write) => write.index < fromIndex);
 }
 
 /** The writes whose record a retry from `fromIndex` drops, and which it may make again. */
-export function collectIrreversibleSideEffectsFrom(steps: readonly FloorStep[], fromIndex: number): IrreversibleSideEffectSummary[] {
+export function collectIrreversibleSideEffectsFrom(
+  steps: readonly FloorStep[],
+  fromIndex: number,
+): IrreversibleSideEffectSummary[] {
   return writes(steps).filter((write) => write.index >= fromIndex);
 }
 
@@ -105,5 +115,11 @@ function writes(steps: readonly FloorStep[]): IrreversibleSideEffectSummary[] {
   type Write = FloorToolStep & IrreversibleSideEffectSummary;
   return steps
     .filter((step): step is Write => step.kind === "tool" && hasWritten(step.sideEffectLevel))
-    .map(({ index, executionId, toolName, sideEffectLevel, startedAt }) => ({ index, executionId, toolName, sideEffectLevel, startedAt }));
+    .map(({ index, executionId, toolName, sideEffectLevel, startedAt }) => ({
+      index,
+      executionId,
+      toolName,
+      sideEffectLevel,
+      startedAt,
+    }));
 }

@@ -36,7 +36,7 @@ export function pick<T>(items: readonly T[], positions: Uint32Array): T[] {
 /** Reads groups that are each a length and then as many members. No group is empty. */
 export function unpackGroups<T>(packed: Uint32Array, read: (member: number) => T): [T, ...T[]][] {
   const groups: [T, ...T[]][] = [];
-  for (let at = 0; at < packed.length; ) {
+  for (let at = 0; at < packed.length;) {
     const length = packed[at++] as number;
     const group: T[] = [];
     while (group.length < length) group.push(read(packed[at++] as number));

@@ -23,7 +23,10 @@ export function getProjectEventCursor(event: unknown): ProjectEventCursor | null
 }
 
 /** The cursor after this event. It never goes back. `previous` may be the text that it was stored as. */
-export function applyProjectEventCursor(previous: ProjectEventCursor | string | null | undefined, event: unknown): ProjectEventCursor | null {
+export function applyProjectEventCursor(
+  previous: ProjectEventCursor | string | null | undefined,
+  event: unknown,
+): ProjectEventCursor | null {
   const number = typeof previous === "string" && previous.trim() ? Number(previous) : previous;
   const cursor = Number.isInteger(number) ? (number as number) : null;
   return wasm().advanceCursor(cursor, getProjectEventCursor(event)) ?? null;

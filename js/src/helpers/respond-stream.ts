@@ -14,12 +14,23 @@ import { isTerminalToolPhase } from "./tools.js";
 import { resolveUsage } from "./usage.js";
 
 const nextStatus = remembered((status) =>
-  remembered((event) => remembered((run) => (wasm().nextStatus(status, event, run) ?? null) as RespondStreamStatus | null)),
+  remembered((event) =>
+    remembered((run) => (wasm().nextStatus(status, event, run) ?? null) as RespondStreamStatus | null),
+  ),
 );
 
 /** The state before the first event. */
 export function createInitialRespondStreamState(): RespondStreamState {
-  return { status: "idle", content: "", summaries: [], run: null, activeTools: {}, toolEvents: [], warnings: [], result: null };
+  return {
+    status: "idle",
+    content: "",
+    summaries: [],
+    run: null,
+    activeTools: {},
+    toolEvents: [],
+    warnings: [],
+    result: null,
+  };
 }
 
 /** The state after one more event. What the event does not change keeps its identity. */
@@ -41,7 +52,12 @@ function record(state: RespondStreamState, { type, payload }: TavernRespondStrea
     case "chunk":
       return { ...state, content: state.content + payload.chunk };
     case "run":
-      return { ...state, run: payload, floorId: payload.floorId, content: payload.pendingOutput?.text ?? state.content };
+      return {
+        ...state,
+        run: payload,
+        floorId: payload.floorId,
+        content: payload.pendingOutput?.text ?? state.content,
+      };
     case "summary":
       return { ...state, summaries: [...state.summaries, ...payload.summaries] };
     case "tool":
@@ -76,7 +92,7 @@ function finish(state: RespondStreamState, done: TavernRespondDonePayload): Resp
   const { floorId, floorNo, finalState, memory, promptSnapshot, runtimeTrace } = done;
   const branchId = done.branchId ?? state.branchId;
   const content = done.generatedText ?? state.content;
-  const summaries = done.summaries.length > 0 ? done.summaries : state.summaries;
+  const summaries = done.summaries?.length ? done.summaries : state.summaries;
   const result: RespondResult = {
     branchId,
     finalState,

@@ -1,4 +1,10 @@
-import type { MessageRole, TimelineContentFormat, TimelineFloor, TimelineMessageView, TimelinePage } from "../../generated/api.js";
+import type {
+  MessageRole,
+  TimelineContentFormat,
+  TimelineFloor,
+  TimelineMessageView,
+  TimelinePage,
+} from "../../generated/api.js";
 import { wasm } from "../wasm.js";
 import { remembered } from "./remembered.js";
 

@@ -42,7 +42,10 @@ export function groupToolEventsByExecution(events: readonly TavernRespondToolPay
 }
 
 /** Counts a session's tools by availability and by replay safety. */
-export function summarizeRuntimeToolCatalog({ tools, conflicts }: SessionRuntimeToolCatalog): RuntimeToolCatalogSummary {
+export function summarizeRuntimeToolCatalog({
+  tools,
+  conflicts,
+}: SessionRuntimeToolCatalog): RuntimeToolCatalogSummary {
   const rows = packRows(tools, (tool) => [tool.availability, tool.replaySafety]);
   return JSON.parse(wasm().summarizeTools(...rows, conflicts.length)) as RuntimeToolCatalogSummary;
 }

@@ -27,7 +27,13 @@ export function toApiUsage(value: unknown): ApiUsage {
 export function resolveUsage(given: UsageLike | null | undefined): NormalizedUsage {
   const usage = toApiUsage(given);
   const { promptTokens, completionTokens } = usage;
-  const counts = wasm().countTokens(promptTokens, completionTokens, usage.inputTokens, usage.outputTokens, usage.totalTokens);
+  const counts = wasm().countTokens(
+    promptTokens,
+    completionTokens,
+    usage.inputTokens,
+    usage.outputTokens,
+    usage.totalTokens,
+  );
   const [inputTokens = 0, outputTokens = 0, totalTokens = 0] = counts;
   return { completionTokens, inputTokens, outputTokens, promptTokens, totalTokens, usage };
 }

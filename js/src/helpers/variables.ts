@@ -12,7 +12,8 @@ import type {
 import { wasm } from "../wasm.js";
 import { packNumbers, packRows, pick, pickGroups, unpackGroups } from "./packed.js";
 
-export type VariableSnapshotLike = { resolved: ResolvedVariableRecord[]; layers?: VariableLayers | undefined } | null | undefined;
+export type VariableSnapshotLike =
+  { resolved: ResolvedVariableRecord[]; layers?: VariableLayers | undefined } | null | undefined;
 export type PageStagedVariableWriteLike = { items: PageStagedVariableWriteRecord[] } | null | undefined;
 export type VariablePromotionTraceLike = { items: VariablePromotionTraceRecord[] } | null | undefined;
 
@@ -22,9 +23,10 @@ type Packed = [joined: string, lengths: Uint32Array, times: Float64Array];
 export function formatVariablePreview(value: unknown): string {
   if (value === undefined) return "";
   if (Array.isArray(value)) return `[Array(${value.length})]`;
-  if (typeof value !== "string" && typeof value !== "object") return String(value as number);
+  // eslint-disable-next-line @typescript-eslint/no-base-to-string -- no object is left here
+  if (typeof value !== "string" && typeof value !== "object") return String(value);
   try {
-    return (JSON.stringify(value) as string | undefined) ?? "[Object]";
+    return JSON.stringify(value) ?? "[Object]";
   } catch {
     return "[Object]";
   }
@@ -51,7 +53,9 @@ export function sortVariableInspectorRows(rows: readonly VariableInspectorRow[])
 }
 
 /** A page's staged writes with their previews, the newest first. */
-export function flattenPageStagedVariableWrites(snapshot: PageStagedVariableWriteLike): FlattenedPageStagedVariableWrite[] {
+export function flattenPageStagedVariableWrites(
+  snapshot: PageStagedVariableWriteLike,
+): FlattenedPageStagedVariableWrite[] {
   const writes = snapshot?.items ?? [];
   return pick(writes, wasm().orderStagedWrites(...packChanges(writes))).map((write) => ({
     id: write.id,
@@ -84,7 +88,14 @@ export function groupVariablePromotionTrace(snapshot: VariablePromotionTraceLike
 function valuesOfLayer(layer: VariableLayerSnapshot | undefined): ResolvedVariableRecord[] {
   if (!layer) return [];
   const { scope: sourceScope, scopeId: sourceScopeId, scopeRef: sourceScopeRef } = layer;
-  return layer.items.map(({ key, value, updatedAt }) => ({ key, value, sourceScope, sourceScopeId, sourceScopeRef, updatedAt }));
+  return layer.items.map(({ key, value, updatedAt }) => ({
+    key,
+    value,
+    sourceScope,
+    sourceScopeId,
+    sourceScopeRef,
+    updatedAt,
+  }));
 }
 
 function layerValue(variable: ResolvedVariableRecord, isWinning: boolean): VariableInspectorLayerValue {
@@ -98,5 +109,8 @@ function packScoped(values: readonly ResolvedVariableRecord[]): Packed {
 }
 
 function packChanges(changes: readonly { key: string; id: string; createdAt: number }[]): Packed {
-  return [...packRows(changes, (change) => [change.key, change.id]), packNumbers(changes, (change) => change.createdAt)];
+  return [
+    ...packRows(changes, (change) => [change.key, change.id]),
+    packNumbers(changes, (change) => change.createdAt),
+  ];
 }

@@ -46,5 +46,8 @@ pub fn convert_card(source: &[u8], spec: &str) -> Result<String> {
 
 #[wasm_bindgen(js_name = writeCardPng)]
 pub fn write_card_png(source: &[u8], image: &[u8]) -> Result<Vec<u8>> {
+    if image.len() > MAX_CARD_FILE_BYTES {
+        return Err(format!("The picture is larger than the limit of {} MiB", MAX_CARD_FILE_BYTES >> 20));
+    }
     Card::read(source).and_then(|card| card.to_png(image)).map_err(message)
 }
