@@ -18,7 +18,9 @@
 //! ```
 
 pub mod api;
+mod arguments;
 pub mod call;
+pub mod chat;
 mod client;
 pub mod codec;
 mod error;
@@ -28,6 +30,7 @@ pub mod files;
 #[doc(hidden)]
 pub mod foreign;
 pub mod helpers;
+pub mod jobs;
 pub mod json_text;
 pub mod portable;
 #[cfg(feature = "tokio")]
@@ -37,6 +40,7 @@ pub mod sse;
 pub mod stream;
 mod timer;
 pub mod transport;
+pub mod watch;
 
 pub use call::{Call, Download, Pager};
 pub use client::{

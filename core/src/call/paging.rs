@@ -7,7 +7,13 @@ use crate::{codec::JsonText, shape::Shape};
 
 /// A place in a list. Give the same one to a call again and again, until it [`is_finished`](Self::is_finished).
 #[derive(Clone, Default)]
-pub struct Pager(Arc<Mutex<Place>>);
+pub struct Pager(Arc<Mutex<Progress>>);
+
+#[derive(Default)]
+struct Progress {
+    place: Place,
+    total: Option<u64>,
+}
 
 #[derive(Clone, Default, PartialEq)]
 enum Place {
@@ -21,11 +27,16 @@ enum Place {
 
 impl Pager {
     pub fn is_finished(&self) -> bool {
-        *self.place() == Place::End
+        self.progress().place == Place::End
+    }
+
+    /// How many items the whole list has, if the last page has said so.
+    pub fn total(&self) -> Option<u64> {
+        self.progress().total
     }
 
     pub(super) fn position(&self) -> Option<(&'static str, Vec<u8>)> {
-        match &*self.place() {
+        match &self.progress().place {
             Place::At(key, value) => Some((key, value.clone())),
             _ => None,
         }
@@ -38,7 +49,8 @@ impl Pager {
         body: JsonText<'_>,
         result: JsonText<'_>,
     ) {
-        let mut place = self.place();
+        let Progress { place, total } = &mut *self.progress();
+        *total = body.get("meta.total").and_then(JsonText::parse);
         let next = operation.paging_key().and_then(|key| {
             let value = match key {
                 "cursor" => body.get("next_cursor").filter(|cursor| !cursor.is_empty())?.0.to_vec(),
@@ -60,7 +72,7 @@ impl Pager {
         *place = next.filter(|next| *next != *place).unwrap_or(Place::End);
     }
 
-    fn place(&self) -> MutexGuard<'_, Place> {
+    fn progress(&self) -> MutexGuard<'_, Progress> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

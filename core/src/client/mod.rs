@@ -62,6 +62,11 @@ impl Client {
         &self.0.settings.limits
     }
 
+    /// The waits of the retry policy, for whatever retries by itself.
+    pub(crate) fn backoff(&self, options: &CallOptions) -> Backoff {
+        retry::Retries::new(&self.0.settings.retry, options.retry.as_ref(), "GET", self.timer().now()).backoff
+    }
+
     pub fn timer(&self) -> &dyn Timer {
         &*self.0.timer
     }

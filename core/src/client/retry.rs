@@ -33,7 +33,7 @@ impl Backoff {
 
 pub(super) struct Retries<'a> {
     left: u32,
-    backoff: Backoff,
+    pub backoff: Backoff,
     resend_statuses: &'a [u32],
     is_read: bool,
 }
