@@ -9,9 +9,9 @@ use tavern_kit::{
 };
 
 use crate::{
-    Link, Mailbox,
+    Link, Mailbox, chat,
     host::{HostHooks, read_headers},
-    operation, raw,
+    operation, raw, watch,
 };
 
 /// A call's task has all this to work with.
@@ -25,7 +25,6 @@ pub(crate) struct Command<'a> {
     pub file: Option<Vec<u8>>,
     pub link: &'a Link,
     /// What JavaScript sends to the call while it runs.
-    #[expect(dead_code, reason = "no command listens yet")]
     pub mailbox: Mailbox,
 }
 
@@ -45,6 +44,9 @@ impl Command<'_> {
         match json.get("kind").map_or(&[][..], |kind| kind.0) {
             b"\"operation\"" => operation::run(command).await,
             b"\"raw\"" => raw::run(command).await,
+            b"\"chat\"" => Box::pin(chat::run(command)).await,
+            b"\"watch\"" => Box::pin(watch::project(command)).await,
+            b"\"job\"" => Box::pin(watch::job(command)).await,
             _ => Err(Error::invalid_input("The addon or wasm module is of another version than the package")),
         }
     }

@@ -2,7 +2,7 @@
 
 use futures_util::stream;
 use tavern_kit::{
-    HeaderProvider, LogEntry, Logger, Result,
+    Error, ErrorKind, HeaderProvider, LogEntry, Logger, Result,
     codec::JsonText,
     portable::BoxFuture,
     transport::{Failure, Headers, Request, Response, Transport, TransportError},
@@ -63,13 +63,18 @@ pub(crate) fn read_headers(pairs: JsonText<'_>) -> Headers {
     pairs.items().filter_map(pair).collect()
 }
 
-/// The app's `getHeaders` and `onLog`. When one of them throws, JavaScript cancels the call.
+/// The app's `getHeaders` and `onLog`. When one of them throws, JavaScript cancels the call. One that is
+/// to last, such as a chat, is told that the headers are not to be had.
 pub(crate) struct HostHooks(pub Link);
 
 impl HeaderProvider for HostHooks {
     fn headers(&self, rejected: bool) -> BoxFuture<'_, Result<Headers>> {
         let mut replies = self.0.ask("headers", if rejected { b"true" } else { b"false" });
-        Box::pin(async move { Ok(read_headers(JsonText(&replies.next_json().await))) })
+        Box::pin(async move {
+            let reply = replies.next_json().await;
+            let reply = unless_failure(JsonText(&reply));
+            reply.map(read_headers).map_err(|cause| Error::new(ErrorKind::Network, cause.message))
+        })
     }
 }
 

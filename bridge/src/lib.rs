@@ -5,11 +5,13 @@
 //! task needs of the host (a `fetch`, a timer, credentials) it asks for with a message, and the replies come
 //! back to a mailbox. `js/src/bridge` is the other end.
 
+mod chat;
 mod command;
 mod host;
 mod link;
 mod operation;
 mod raw;
+mod watch;
 
 use std::{panic::AssertUnwindSafe, sync::Arc};
 

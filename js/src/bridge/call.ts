@@ -20,6 +20,8 @@ export interface Listener {
   message?(topic: string, payload: unknown, call: Call): void;
   /** Whether the reader is behind. If so, the core waits for `Call.resume`. */
   isBehind?(): boolean;
+  /** The call outlives its requests, so a `getHeaders` that throws fails only one of them. */
+  isLasting?: boolean;
 }
 
 export interface CallStart {
@@ -48,6 +50,7 @@ export class Call {
   #stopWatching: (() => void) | undefined;
   #requestBody: Uint8Array<ArrayBuffer> | undefined;
   #awaitsAnswer = true;
+  #isIdle = false;
   #pause: { mailbox: number; over: Promise<void>; end: () => void } | undefined;
 
   constructor(switchboard: Switchboard, hooks: Hooks, { command, args, file, signal, listener = {} }: CallStart) {
@@ -80,6 +83,13 @@ export class Call {
   /** Delivers to the task's own mailbox. */
   send(value: unknown): void {
     if (!this.ended) this.#switchboard.send(this.#id, value);
+  }
+
+  /** An idle call does not keep the process alive. */
+  setIdle(isIdle: boolean): void {
+    if (isIdle === this.#isIdle || this.ended) return;
+    this.#isIdle = isIdle;
+    this.#switchboard.countBusy(isIdle ? -1 : 1);
   }
 
   /** Lets the core go on, if it was waiting for the reader. */
@@ -137,7 +147,8 @@ export class Call {
     try {
       this.#switchboard.send(mailbox, headerPairs(await this.#hooks.getHeaders?.({ rejected })));
     } catch (thrown) {
-      this.cancel(thrown);
+      if (this.#listener.isLasting) this.#switchboard.send(mailbox, { failure: `getHeaders threw ${String(thrown)}` });
+      else this.cancel(thrown);
     }
   }
 
@@ -159,6 +170,7 @@ export class Call {
 
   #end(outcome: Outcome): boolean {
     if (this.ended) return false;
+    this.setIdle(false);
     this.ended = true;
     this.#endPause();
     this.#stopWatching?.();

@@ -66,6 +66,7 @@ export function stream<Item, Event>(
   deliver: (item: Item) => void,
 ): Promise<unknown> & AsyncIterable<Event> {
   const listener = {
+    ...request.listener,
     message(_: string, batch: unknown, call: Call): void {
       const items = batch as Item[];
       for (let at = 0; at < items.length && !call.ended; at++) deliver(items[at] as Item);
