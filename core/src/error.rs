@@ -10,6 +10,7 @@ pub struct Error(Box<ErrorInfo>);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "uniffi", derive(uniffi::Enum))]
 pub enum ErrorKind {
     /// The server refused or failed the call, with a status or an `error` event.
     Api,
@@ -27,6 +28,7 @@ pub enum ErrorKind {
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "uniffi", derive(uniffi::Record))]
 pub struct ErrorInfo {
     pub kind: ErrorKind,
     pub message: String,
@@ -53,6 +55,7 @@ pub struct ErrorInfo {
 /// An answer such as a proxy's error page, or a web site behind a wrong base URL.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "uniffi", derive(uniffi::Record))]
 pub struct StrangeAnswer {
     /// Without its query.
     pub url: String,

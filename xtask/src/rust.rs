@@ -2,7 +2,15 @@
 
 use anyhow::Result;
 
-use crate::{process::Run, toolchain, workspace::cargo};
+use crate::{
+    folder::sync,
+    process::Run,
+    toolchain,
+    workspace::{self, VERSION, cargo},
+};
+
+const CRATES: &[&str] =
+    &["tavern-kit-macros", "tavern-kit", "tavern-engine", "tavern-embedded", "tavern-server", "tavern-cli"];
 
 /// Tests the default members, as a bare `cargo test` does.
 pub fn test() -> Result<()> {
@@ -16,10 +24,20 @@ pub fn check_mobile() -> Result<()> {
     check.args(toolchain::MOBILE_TARGETS.iter().flat_map(|target| ["--target", target])).run()
 }
 
+/// The crates as they would be published, in dist/crates. Cargo builds each from its own archive.
+pub fn dist() -> Result<()> {
+    let mut package = cargo(["package", "--locked", "--allow-dirty"]);
+    package.args(CRATES.iter().flat_map(|name| ["--package", name])).run()?;
+    CRATES.iter().map(|name| format!("{name}-{VERSION}.crate")).try_for_each(|file| {
+        sync(&workspace::target().join("package").join(&file), &workspace::dist().join("crates").join(&file))
+    })
+}
+
 pub fn check_format() -> Result<()> {
     cargo(["fmt", "--all", "--check"]).run()
 }
 
 pub fn clippy() -> Result<()> {
-    cargo(["clippy", "--workspace", "--all-targets", "--", "-D", "warnings"]).run()
+    cargo(["clippy", "--workspace", "--exclude", "tavern-bindings", "--all-targets", "--", "-D", "warnings"])
+        .run()
 }

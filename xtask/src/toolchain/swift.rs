@@ -62,7 +62,11 @@ fn install(system: &Path) -> Result<()> {
         fs::remove_dir_all(&unfinished)?;
     }
     fs::create_dir_all(&unfinished)?;
-    debootstrap.args(["--variant=minbase", "--include=swiftlang,libc6-dev,libstdc++-14-dev,git", "trixie"]);
+    debootstrap.args([
+        "--variant=minbase",
+        "--include=swiftlang,libc6-dev,libstdc++-14-dev,git,ca-certificates",
+        "trixie",
+    ]);
     // With no Debian mirror in apt's settings, debootstrap uses its own default.
     debootstrap.arg(&unfinished).args(mirrors.lines().next()).read()?;
     Ok(fs::rename(unfinished, system)?)

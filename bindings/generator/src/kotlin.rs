@@ -1,0 +1,32 @@
+use anyhow::Result;
+
+use crate::amend::{Stream, replace, replace_lines, streams};
+
+pub fn amend(mut code: String) -> Result<String> {
+    // Streams are flows.
+    let (item, outcome) = (["fun `nextBatch`() : List<", ">? {"], ["fun `result`() : ", " {"]);
+    for Stream { class, item, outcome } in streams(&code, item, outcome)? {
+        let flow = outcome.map_or(format!("BatchedFlow<{item}>"), |outcome| format!("Turn<{outcome}>"));
+        code = replace(code, &format!("open class {class}: "), &format!("open class {class}: {flow}, "))?;
+    }
+
+    // A union's case may be called `List` too.
+    code = replace(code, "val v1: List<", "val v1: kotlin.collections.List<")?;
+
+    // Half an emoji, as `take(n)` leaves it, becomes U+FFFD and does not fail the call.
+    code = replace(
+        code,
+        "onMalformedInput(CodingErrorAction.REPORT)",
+        r#"onMalformedInput(CodingErrorAction.REPLACE).replaceWith("\uFFFD".toByteArray())"#,
+    )?;
+
+    // An exception's message is the error's own, not a list of its fields.
+    code = replace(code, r#""info=${ `info` }""#, "info.describe()")?;
+
+    // A case with no value prints as its name.
+    replace_lines(code, "the cases of an enum as objects", |line| {
+        line.strip_prefix("    object ")
+            .filter(|rest| rest.ends_with("()"))
+            .map(|rest| format!("    data object {rest}"))
+    })
+}

@@ -1,0 +1,47 @@
+use anyhow::Result;
+
+use crate::amend::{Stream, replace, replace_lines, streams};
+
+pub fn amend(code: String) -> Result<String> {
+    let mut code = copy_bytes_in_bulk(forward_cancellation(code)?)?;
+    let item = ["open func nextBatch()async throws  -> [", "]?  {"];
+    for Stream { class, item, outcome } in streams(&code, item, ["open func result()async throws  -> ", " "])?
+    {
+        let sequence = if outcome.is_some() { "Turn" } else { "BatchedSequence" };
+        code += &format!("\nextension {class}: {sequence} {{\n    public typealias Element = {item}\n}}\n");
+    }
+    Ok(code)
+}
+
+/// uniffi lets a Rust future run on when its Swift task is cancelled. This drops the future, which closes
+/// its connection, and throws `CancellationError`. A function that cannot throw still runs to its end.
+fn forward_cancellation(code: String) -> Result<String> {
+    let code = replace_lines(code, "a `freeFunc` for each async call", |line| {
+        let free = line.trim().strip_prefix("freeFunc: ffi_")?;
+        Some(format!(
+            "{line} cancelFunc: {{ ffi_{}($0) }},",
+            free.replace("_free_", "_cancel_").trim_end_matches(',')
+        ))
+    })?;
+    [
+        ("    freeFunc: (UInt64) -> (),\n", "    freeFunc: (UInt64) -> (),\n    cancelFunc: @Sendable (UInt64) -> (),\n"),
+        (
+            "pollResult = await withUnsafeContinuation {",
+            "pollResult = await withTaskCancellationHandler { await withUnsafeContinuation {",
+        ),
+        (
+            "    } while pollResult != ",
+            "        } onCancel: { [canThrow = errorHandler != nil] in if canThrow { cancelFunc(rustFuture) } }\n    } while pollResult != ",
+        ),
+        (r#"fatalError("Cancellation not supported yet")"#, "throw CancellationError()"),
+    ]
+    .into_iter()
+    .try_fold(code, |code, (old, new)| replace(code, old, new))
+}
+
+/// uniffi takes a step for each byte of a string or a body, which makes a debug build crawl.
+fn copy_bytes_in_bulk(code: String) -> Result<String> {
+    let unfilled = "[UInt8](unsafeUninitializedCapacity: count) { $1 = count }";
+    let code = replace(code, "[UInt8](repeating: 0, count: count)", unfilled)?;
+    replace(code, "writeBytes(&buf, value)\n", "value.withUnsafeBytes { buf.append(contentsOf: $0) }\n")
+}

@@ -1,0 +1,50 @@
+import kotlin.io.path.createTempDirectory
+import kotlin.test.*
+import kotlinx.coroutines.flow.*
+import org.junit.jupiter.api.TestFactory
+import tavernkit.*
+
+private const val CARD = """{"name": "Ira", "first_mes": "Who knocks?"}"""
+
+class ScenarioTest {
+    @TestFactory
+    fun `import, stream, cancel and read back`() = onEachServer({
+        if (number == 0) speak("Come ", "in 🐉") else speak("Once ", finishes = false)
+    }) { client, model ->
+        val session = client.sessionWith(CARD)
+        val first = client.say("A friend", session)
+        assertEquals("Come in 🐉", first.text().toList().joinToString(""))
+        assertEquals("Come in 🐉", first.result().generatedText)
+
+        val second = client.say("A story", session).takeWhile { it !is TavernRespondStreamEvent.Chunk }.toList()
+        val floor = assertIs<TavernRespondStreamEvent.Start>(second[0]).v1.floorId!!
+        // The server hangs up on its model only because our socket to it has closed.
+        until { model.closedConnections == 2 }
+        until { client.floors().getDetail(floor).state == FloorState.Failed }
+
+        val said = buildTimelineMessages(client.sessions().timeline(session).floors).map { it.content }
+        assertEquals(listOf("Who knocks?", "A friend", "Come in 🐉"), said)
+
+        val missing = assertFailsWith<TavernException.Api> { client.sessions().getDetail("no such session") }
+        assertEquals(404 to "not_found", missing.status to missing.code)
+        assertEquals(false, mapApiErrorToUiState(missing.info).retryable)
+    }
+
+    @Test
+    fun `a server in process keeps its data in its folder`() = test {
+        val folder = createTempDirectory().toFile()
+        val open = { EmbeddedServer(EmbeddedOptions(folder = folder.path), OkHttpTransport()) }
+        val first = open()
+        val session = first.client().sessionWith(CARD)
+        first.shutDown()
+        assertFailsWith<TavernException.Api> { first.client().sessions().create() }
+        val client = TavernClient("http://embedded", transport = open().transport())
+        assertEquals(listOf(session), client.sessions().list().map { it.id })
+        folder.deleteRecursively()
+    }
+
+    @Test
+    fun `a file that is not a card is refused with the cause`() {
+        assertContains(assertFailsWith<TavernException.InvalidInput> { readCard("{\"name\":".toByteArray()) }.message, "JSON")
+    }
+}

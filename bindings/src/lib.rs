@@ -1,0 +1,9 @@
+//! The native library for Kotlin and Swift: the core with its `uniffi` feature, and optionally the embedded server.
+
+#[cfg(feature = "embedded")]
+mod embedded;
+
+// uniffi's macros look for it at the root of the crate.
+pub use kit::UniFfiTag;
+
+kit::uniffi_reexport_scaffolding!();

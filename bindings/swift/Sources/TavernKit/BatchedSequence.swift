@@ -1,0 +1,49 @@
+/// A stream from the server, to be iterated once. However the loop ends, by `break`, an error or the task's
+/// cancellation, the connection is closed.
+public protocol BatchedSequence: AsyncSequence, Sendable {
+    /// All that has arrived, or nil at the end. It waits only when nothing has.
+    func nextBatch() async throws -> [Element]?
+
+    /// Closes the connection. A loop that is still running gets `TavernError.Cancelled`.
+    func cancel()
+}
+
+extension BatchedSequence {
+    public func makeAsyncIterator() -> BatchIterator<Element> {
+        BatchIterator(nextBatch: nextBatch, cancel: cancel)
+    }
+
+    /// The same items, as many at a time as have arrived: one redraw for a burst.
+    public var batches: Batches<Self> { Batches(source: self) }
+}
+
+public struct Batches<Source: BatchedSequence>: AsyncSequence, Sendable {
+    public typealias Element = [Source.Element]
+    let source: Source
+
+    public func makeAsyncIterator() -> BatchIterator<Element> {
+        BatchIterator(nextBatch: { try await source.nextBatch().map { [$0] } }, cancel: source.cancel)
+    }
+}
+
+/// A class, so that leaving the loop is noticed even while the app keeps the sequence.
+public final class BatchIterator<Element>: AsyncIteratorProtocol {
+    private let nextBatch: () async throws -> [Element]?
+    private let cancel: () -> Void
+    private var batch = [Element]().makeIterator()
+
+    init(nextBatch: @escaping () async throws -> [Element]?, cancel: @escaping () -> Void) {
+        self.nextBatch = nextBatch
+        self.cancel = cancel
+    }
+
+    deinit { cancel() }
+
+    public func next() async throws -> Element? {
+        while true {
+            if let item = batch.next() { return item }
+            guard let arrived = try await nextBatch() else { return nil }
+            batch = arrived.makeIterator()
+        }
+    }
+}

@@ -1,0 +1,109 @@
+//! The Maven artifacts, and the Kotlin suite, which uses the JAR as an app would.
+
+use std::{env::consts, path::Path, process::Command};
+
+use anyhow::{Context, Result};
+
+use crate::{
+    folder::{remove, sync},
+    foreign::{self, Bindings, DESKTOP_FEATURES, PHONE_FEATURES},
+    process::Run,
+    toolchain::{self, Unavailable},
+    workspace::{self, VERSION, cargo},
+};
+
+pub fn test() -> Result<()> {
+    toolchain::maven()?;
+    let bindings = Bindings::for_tests()?;
+    let repository = bindings.scratch.join("maven");
+    deploy_jar(&bindings, &repository)?;
+    // Maven takes a version that it has once fetched to be final.
+    remove(&toolchain::cache().join("maven-repository/tavernkit"))?;
+
+    let consumer = |folder: &str| -> Result<Command> {
+        let project = bindings.scratch.join(folder);
+        sync(&workspace::root().join(folder), &project)?;
+        let mut maven = maven(&project)?;
+        maven.arg(format!("-Dtavern.repository=file:{}", repository.display()));
+        Ok(maven)
+    };
+    sync(
+        &bindings.code.join("Calls.kt"),
+        &bindings.scratch.join("bindings/kotlin-tests/generated/Calls.kt"),
+    )?;
+    foreign::for_suite(consumer("bindings/kotlin-tests")?.arg("test"))?.run()?;
+    foreign::check_example(consumer("examples/kotlin")?.args(["--quiet", "compile", "exec:java"]))
+}
+
+/// A Maven repository in dist/maven. The JAR also gets other platforms' libraries from dist/native.
+pub fn dist() -> Result<()> {
+    toolchain::maven()?;
+    let bindings = Bindings::for_release(DESKTOP_FEATURES)?;
+    let other_platforms = workspace::dist().join("native");
+    if other_platforms.exists() {
+        sync(&other_platforms, &bindings.scratch.join("jar/native"))?;
+    }
+    deploy_jar(&bindings, &workspace::dist().join("maven"))
+}
+
+/// This machine's library in dist/native, for a JAR that is made on another.
+pub fn dist_library() -> Result<()> {
+    place_library(&Bindings::for_release(DESKTOP_FEATURES)?, &workspace::dist())
+}
+
+/// Adds the Android library to dist/maven.
+pub fn dist_aar() -> Result<()> {
+    toolchain::on_path("cargo-ndk").context(Unavailable("cargo-ndk, with the Android NDK,".into()))?;
+    let bindings = Bindings::for_release(PHONE_FEATURES)?;
+    let (build, content) = (bindings.scratch.join("android"), bindings.scratch.join("aar"));
+    remove(&content)?;
+    sync(&workspace::root().join("bindings/android/aar"), &content)?;
+
+    let mut ndk =
+        cargo(["ndk", "-t", "arm64-v8a", "-t", "armeabi-v7a", "-t", "x86_64", "--platform", "21", "-o"]);
+    ndk.arg(content.join("jni")).args(["build", "--release", "--package", "tavern-bindings", "--features"]);
+    ndk.arg(foreign::features(PHONE_FEATURES)).run()?;
+
+    library(&bindings, &build)?.arg("package").run()?;
+    sync(&build.join(format!("tavern-kit-{VERSION}.jar")), &content.join("classes.jar"))?;
+    let aar = build.join("tavern-kit.aar");
+    Command::new("jar").arg("cfM").arg(&aar).arg("-C").arg(&content).arg(".").run()?;
+
+    let mut deploy = library(&bindings, &build)?;
+    deploy
+        .args(["deploy:deploy-file", "-DpomFile=../android/pom.xml"])
+        .arg(format!("-Dfile={}", aar.display()));
+    deploy.arg(format!("-Durl=file:{}", workspace::dist().join("maven").display())).run()
+}
+
+fn deploy_jar(bindings: &Bindings, repository: &Path) -> Result<()> {
+    let build = bindings.scratch.join("jar");
+    place_library(bindings, &build)?;
+    let destination = format!("-DaltDeploymentRepository=dist::file:{}", repository.display());
+    library(bindings, &build)?.args(["deploy", &destination]).run()
+}
+
+/// Maven on the library's project, with the generated code in place.
+fn library(bindings: &Bindings, build: &Path) -> Result<Command> {
+    sync(&bindings.code.join("tavernkit"), &build.join("generated"))?;
+    let mut maven = maven(&workspace::root().join("bindings/kotlin"))?;
+    maven.arg(format!("-Dtavern.output={}", build.display()));
+    Ok(maven)
+}
+
+fn maven(project: &Path) -> Result<Command> {
+    let mut maven = toolchain::maven()?;
+    maven.current_dir(project).args(["--batch-mode", "--no-transfer-progress"]);
+    maven.arg(format!("-Dmaven.repo.local={}", toolchain::cache().join("maven-repository").display()));
+    Ok(maven)
+}
+
+/// Puts the library in `folder`/native, under the name that JNA gives this machine.
+fn place_library(bindings: &Bindings, folder: &Path) -> Result<()> {
+    let system = match consts::OS {
+        "macos" => "darwin",
+        "windows" => "win32",
+        other => other,
+    };
+    bindings.copy_library(&folder.join(format!("native/{system}-{}", consts::ARCH.replace('_', "-"))))
+}

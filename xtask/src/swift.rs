@@ -1,0 +1,100 @@
+//! The Swift package, and the Swift suite, which uses the package as an app would.
+
+use std::{
+    path::{Path, PathBuf},
+    process::Command,
+};
+
+use anyhow::{Context, Result};
+
+use crate::{
+    folder::{remove, sync},
+    foreign::{self, Bindings, DESKTOP_FEATURES, PHONE_FEATURES},
+    process::Run,
+    toolchain::{self, Swift, Unavailable},
+    workspace::{self, cargo},
+};
+
+/// The slices of the XCFramework: phones, the simulator and Macs.
+const APPLE_SLICES: &[&[&str]] = &[
+    &["aarch64-apple-ios"],
+    &["aarch64-apple-ios-sim", "x86_64-apple-ios"],
+    &["aarch64-apple-darwin", "x86_64-apple-darwin"],
+];
+
+pub fn test() -> Result<()> {
+    let swift = Swift::find()?;
+    let bindings = Bindings::for_tests()?;
+    let package = bindings.scratch.join("TavernKit");
+    assemble_for_host(&bindings, &package)?;
+
+    // Both consumers build in one folder, so that the package is compiled once.
+    let consumer = |action: &str, folder: &Path| {
+        let mut command = swift.command("swift", folder);
+        command.args([action, "-debug-info-format", "none", "--scratch-path"]);
+        command.arg(bindings.scratch.join("swift")).env("TAVERN_KIT_PACKAGE", &package);
+        command
+    };
+    let tests = bindings.scratch.join("swift-tests");
+    sync(&workspace::root().join("bindings/swift-tests"), &tests)?;
+    sync(&bindings.code.join("Calls.swift"), &tests.join("Tests/Generated/Calls.swift"))?;
+    foreign::for_suite(&mut consumer("test", &tests))?.run()?;
+
+    let example = bindings.scratch.join("examples/swift");
+    sync(&workspace::root().join("examples/swift"), &example)?;
+    foreign::check_example(&mut consumer("run", &example))
+}
+
+/// dist/TavernKit, for this machine.
+pub fn dist() -> Result<()> {
+    let bindings = Bindings::for_release(DESKTOP_FEATURES)?;
+    assemble_for_host(&bindings, &fresh_package()?)
+}
+
+/// dist/TavernKit, for iOS and macOS.
+pub fn dist_xcframework() -> Result<()> {
+    toolchain::on_path("xcodebuild").context(Unavailable("Xcode".into()))?;
+    let (bindings, package) = (Bindings::for_release(PHONE_FEATURES)?, fresh_package()?);
+    assemble_sources(&bindings, &package)?;
+
+    let mut create = Command::new("xcodebuild");
+    create.arg("-create-xcframework");
+    for targets in APPLE_SLICES {
+        let mut merge = Command::new("lipo");
+        for target in *targets {
+            Command::new("rustup").args(["target", "add", target]).run()?;
+            let mut build =
+                cargo(["rustc", "--release", "--package", "tavern-bindings", "--crate-type", "staticlib"]);
+            build.args(["--target", target, "--features", &foreign::features(PHONE_FEATURES)]);
+            build.env("IPHONEOS_DEPLOYMENT_TARGET", "15.0").env("MACOSX_DEPLOYMENT_TARGET", "12.0").run()?;
+            merge.arg(workspace::target().join(target).join("release/libtavern_kit.a"));
+        }
+        let slice = bindings.scratch.join(format!("libtavern_kit-{}.a", targets[0]));
+        merge.args(["-create", "-output"]).arg(&slice).run()?;
+        create.arg("-library").arg(slice).arg("-headers").arg(package.join("Sources/TavernKitFFI"));
+    }
+    create.arg("-output").arg(package.join("TavernKitFFI.xcframework")).run()
+}
+
+fn fresh_package() -> Result<PathBuf> {
+    let package = workspace::dist().join("TavernKit");
+    remove(&package).map(|()| package)
+}
+
+fn assemble_for_host(bindings: &Bindings, package: &Path) -> Result<()> {
+    assemble_sources(bindings, package)?;
+    bindings.copy_library(&package.join("lib"))
+}
+
+fn assemble_sources(bindings: &Bindings, package: &Path) -> Result<()> {
+    sync(&workspace::root().join("bindings/swift"), package)?;
+    sync(&workspace::root().join("LICENSE"), &package.join("LICENSE"))?;
+    sync(
+        &bindings.code.join("TavernKit.swift"),
+        &package.join("Sources/TavernKit/Generated/TavernKit.swift"),
+    )?;
+    sync(
+        &bindings.code.join("TavernKitFFI.h"),
+        &package.join("Sources/TavernKitFFI/Generated/TavernKitFFI.h"),
+    )
+}
