@@ -62,3 +62,28 @@ export function timeline(language) {
     meta: { total: 200, limit: 200, offset: 0, has_more: false },
   };
 }
+
+export const run = (text) => ({
+  floor_id: "f1",
+  run_id: id("run", 1),
+  run_type: "respond",
+  status: "running",
+  phase: "page_generating",
+  public_phase: "generating",
+  phase_seq: text.length,
+  attempt_no: 1,
+  started_at: 1767225600000,
+  updated_at: 1767225600001,
+  completed_at: null,
+  pending_output: { temp_id: id("tmp", 1), attempt_no: 1, state: "streaming", text, started_at: 1, updated_at: 2 },
+  verifier: null,
+  error: null,
+});
+
+/** A timeline of one floor, with this reply. */
+export function savedTurn(reply) {
+  const { data } = timeline("English");
+  const [floor] = data.floors;
+  floor.messages[1].content = reply;
+  return { data: { ...data, floors: [floor] }, meta: { total: 1, limit: 200, offset: 0, has_more: false } };
+}

@@ -2,7 +2,7 @@
 
 import { execSync } from "node:child_process";
 import { cpSync, mkdirSync, readFileSync, readdirSync, rmSync, writeFileSync } from "node:fs";
-import { deflateRawSync } from "node:zlib";
+import zopfli from "@gfx/zopfli";
 import { build } from "rolldown";
 
 const manifest = JSON.parse(readFileSync("package.json", "utf8"));
@@ -10,13 +10,15 @@ const manifest = JSON.parse(readFileSync("package.json", "utf8"));
 const leaves = (value) => (typeof value === "string" ? [value] : Object.values(value).flatMap(leaves));
 const entries = leaves(manifest.exports).flatMap((file) => /^\.\/dist\/(?!cjs\/)(.+)\.js$/.exec(file)?.[1] ?? []);
 
+const deflated = new Map();
+
 /** Inlined, a module needs no bundler setting and no URL. Deflated first, it loses nothing to base64 on the wire. */
 const inlineWasm = {
   name: "inline-wasm",
-  load(file) {
+  async load(file) {
     if (!file.endsWith(".wasm")) return null;
-    const packed = deflateRawSync(readFileSync(file), { level: 9, memLevel: 9 });
-    return { code: `export default "${packed.toString("base64")}";`, moduleType: "js" };
+    if (!deflated.has(file)) deflated.set(file, zopfli.deflateAsync(readFileSync(file), { numiterations: 3 }));
+    return { code: `export default "${Buffer.from(await deflated.get(file)).toString("base64")}";`, moduleType: "js" };
   },
 };
 
@@ -28,6 +30,7 @@ const bundle = (format, dir) =>
     resolve: { alias: { fflate: "fflate/browser" } },
     transform: { target: "es2022" },
     plugins: [inlineWasm],
+    checks: { bundlerTimings: false },
     output: { format, dir, chunkFileNames: "chunks/[name].js", comments: { jsdoc: false } },
   });
 

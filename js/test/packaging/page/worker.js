@@ -1,0 +1,3 @@
+import { turn } from "./turn.js";
+
+onmessage = async ({ data }) => postMessage(await turn(data));
