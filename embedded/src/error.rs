@@ -48,7 +48,7 @@ impl ApiError {
     }
 
     pub(crate) fn closed() -> Self {
-        Self::new(503, "server_closed", "The embedded server has been closed")
+        Self::new(410, "server_closed", "The embedded server has been closed")
     }
 
     pub(crate) fn with_code(self, code: &'static str) -> Self {

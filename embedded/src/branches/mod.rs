@@ -92,7 +92,10 @@ pub(crate) fn remove(store: &Store, call: &Call) -> Result<Response> {
         [] => return Err(ApiError::not_found("Branch", branch_id)),
         [only] => only.clone(),
         _ => {
-            return Err(ApiError::conflict("ambiguous_branch", "Several sessions have that branch: name one"));
+            return Err(ApiError::conflict(
+                "ambiguous_branch",
+                "Several sessions have that branch: name one",
+            ));
         }
     };
     run::require_idle(store, &session_id, Some(branch_id), "active_run_in_progress")?;

@@ -114,7 +114,7 @@ pub(super) fn read(text: &str) -> Option<Result<Chat>> {
     }
     let file = json_text::parse::<File>(text.as_bytes()).map_err(super::unreadable);
     Some(file.and_then(|file| {
-        check_words(&file.data).map_err(|error| super::unreadable(error.message)).map(|()| file.data)
+        check_values(&file.data).map_err(|error| super::unreadable(error.message)).map(|()| file.data)
     }))
 }
 
@@ -123,14 +123,20 @@ pub(super) fn write(data: Chat, exported_at: i64) -> Result<Vec<u8>> {
     serde_json::to_vec(&file).map_err(ApiError::internal)
 }
 
-fn check_words(chat: &Chat) -> Result<()> {
+fn check_values(chat: &Chat) -> Result<()> {
+    let count = |(name, value)| check::number(name, Some(value), 0..=check::ANY);
     check::word("status", Some(&chat.status))?;
     check::word("character_sync_policy", Some(&chat.character_sync_policy))?;
     for floor in &chat.floors {
         check::word("state", Some(&floor.state))?;
+        [("floor_no", floor.floor_no), ("token_in", floor.token_in), ("token_out", floor.token_out)]
+            .into_iter()
+            .try_for_each(count)?;
         for page in &floor.pages {
             check::word("page_kind", Some(&page.page_kind))?;
+            [("page_no", page.page_no), ("version", page.version)].into_iter().try_for_each(count)?;
             for message in &page.messages {
+                count(("seq", message.seq))?;
                 check::word("role", Some(&message.role))?;
                 check::word("content_format", Some(&message.content_format))?;
             }

@@ -99,7 +99,7 @@ impl Turn {
             is_temporary: session.is_temporary,
             prompt_tokens: prompt.tokens,
             snapshot: settings.wants_snapshot.then(|| dry_run::snapshot(session, &prompt)),
-            request: ModelRequest { messages: prompt.messages, params: settings.params },
+            request: ModelRequest { params: settings.params, ..ModelRequest::new(prompt.messages) },
             names_branch: true,
             told: JsonObject::new(),
         })

@@ -39,6 +39,7 @@ impl Settings {
             stop_sequences: given.stop_sequences.and_then(Into::into).unwrap_or_default(),
             reasoning_effort: check::word("generation_params.reasoning_effort", effort.as_ref())?
                 .map(Into::into),
+            ..Default::default()
         };
         let wants_snapshot =
             fields.debug_options.and_then(|debug| debug.include_prompt_snapshot) == Some(true);
@@ -53,11 +54,13 @@ impl Settings {
         let given = fields.generation_params.unwrap_or_default();
         let reasoning_effort = given.reasoning_effort.map(|effort| effort.to_string());
         check::text("generation_params.reasoning_effort", reasoning_effort.as_ref(), 64)?;
+        let thinking_budget = reasoning_effort.as_ref().and_then(|digits| digits.parse().ok());
         let params = GenerationParams {
             max_output_tokens: count("max_output_tokens", given.max_output_tokens)?,
             temperature: given.temperature,
             top_p: given.top_p,
-            reasoning_effort,
+            reasoning_effort: reasoning_effort.filter(|_| thinking_budget.is_none()),
+            thinking_budget,
             ..Default::default()
         };
         let window =
