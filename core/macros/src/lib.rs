@@ -30,10 +30,14 @@ pub fn union(_: TokenStream, item: TokenStream) -> TokenStream {
     report(union::expand(item.into()))
 }
 
-/// A type alias that TypeScript gets too.
+/// A type alias that TypeScript gets too. Without a comment of its own, it points to its target.
 #[proc_macro_attribute]
 pub fn alias(_: TokenStream, item: TokenStream) -> TokenStream {
-    report(syn::parse::<syn::ItemType>(item).map(|alias| {
+    report(syn::parse::<syn::ItemType>(item).map(|mut alias| {
+        if alias.attrs.is_empty() {
+            let doc = format!(" Another name for `{}`.", syntax::type_name(&alias.ty));
+            alias.attrs.push(syn::parse_quote!(#[doc = #doc]));
+        }
         let declaration = syntax::declaration(&alias.ident, &alias.attrs);
         quote::quote!(#alias #declaration)
     }))

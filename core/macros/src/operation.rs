@@ -23,7 +23,7 @@ pub struct Operation {
     pub output: Type,
     method: String,
     route: String,
-    in_query: bool,
+    pub in_query: bool,
     settings: Settings,
 }
 
@@ -42,6 +42,7 @@ struct Settings {
     js_options: Option<LitStr>,
     generates: bool,
     caller_owner: bool,
+    needs_flag: bool,
 }
 
 impl Operation {
@@ -117,7 +118,7 @@ impl Operation {
 
     pub fn description(&self, resource: &str) -> TokenStream {
         let Self { method, route, output, in_query, .. } = self;
-        let Settings { positional, caller_owner, .. } = &self.settings;
+        let Settings { positional, caller_owner, needs_flag, .. } = &self.settings;
         let (name, doc) = (camel_case(&self.name), doc_text(&self.docs));
         let input = optional(self.input.as_ref().map(|Parameter { name, ty }| {
             // JavaScript has the fields of `options` beside the path values, and any other under its name.
@@ -146,6 +147,7 @@ impl Operation {
                 at: #at,
                 generates: #generates,
                 takes_caller_owner: #caller_owner,
+                needs_flag: #needs_flag,
                 positional: &[#(#positional),*],
                 about: ForDocs::new(About { doc: #doc, js_options: #js_options, path_shapes: &[#(#path_shapes),*] }),
             }
@@ -169,6 +171,7 @@ impl Settings {
             "js_options" => self.js_options = Some(meta.value()?.parse()?),
             "generates" => self.generates = true,
             "caller_owner" => self.caller_owner = true,
+            "needs_flag" => self.needs_flag = true,
             "positional" => meta.parse_nested_meta(|argument| {
                 self.positional.push(camel_case(argument.path.require_ident()?));
                 Ok(())

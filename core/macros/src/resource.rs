@@ -8,7 +8,11 @@ use syn::{
     parse::{ParseStream, Parser},
 };
 
-use crate::{foreign, operation::Operation, syntax::doc_text};
+use crate::{
+    foreign,
+    operation::Operation,
+    syntax::{camel_case, doc_text},
+};
 
 pub struct Resource {
     pub name: Ident,
@@ -31,6 +35,7 @@ pub fn expand(arguments: TokenStream, item: TokenStream) -> Result<TokenStream> 
     let descriptions = operations.iter().map(|operation| operation.description(&path));
     let (count, text, doc, foreign) =
         (operations.len(), name.to_string(), doc_text(docs), foreign::resource(&resource));
+    let listing = listing(&path, &resource);
     Ok(quote! {
         #(#docs)*
         #[derive(Clone, Debug)]
@@ -61,7 +66,26 @@ pub fn expand(arguments: TokenStream, item: TokenStream) -> Result<TokenStream> 
         }
 
         #foreign
+        #listing
     })
+}
+
+/// A macro of the resource's name, which hands each method to another macro. `each_operation!` gathers them,
+/// so that tests can call every typed method at no cost to other builds.
+fn listing(path: &str, Resource { name, operations, .. }: &Resource) -> TokenStream {
+    let accessors: Vec<_> = path.split('.').map(|part| format_ident!("{}", part.to_snake_case())).collect();
+    let entries = operations.iter().map(|Operation { name, path: in_path, input, .. }| {
+        let full_name = format!("{path}.{}", camel_case(name));
+        let (in_path, input) = (in_path.iter().map(|each| &each.name), input.iter().map(|each| &each.name));
+        quote!($each!(#full_name, #(#accessors).*, #name, [#(#in_path)*], [#(#input)*]);)
+    });
+    quote! {
+        #[doc(hidden)]
+        #[macro_export]
+        macro_rules! #name {
+            ($each:ident) => { #(#entries)* };
+        }
+    }
 }
 
 impl Resource {

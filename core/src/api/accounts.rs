@@ -1,50 +1,58 @@
-//! Accounts: the outermost boundary between tenants. Every route needs the admin role (403
-//! account_forbidden). `accountRecordId` names the account acted on; `accountId` remains the caller's
-//! x-account-id header.
+//! Accounts.
 
 use tavern_kit_macros::{alias, choice, record, resource};
 
+/// Accounts, the outermost boundary between tenants. Every operation needs the admin role (403
+/// `account_forbidden`). `accountRecordId` names the account that is acted on, while `accountId` stays the
+/// caller's own.
 #[resource("accounts")]
 impl AccountsResource {
-    /// Not paged. The most recently updated account comes first.
+    /// Every account, the most recently updated first.
     #[get("/accounts")]
     pub fn list() -> Vec<AccountRecord>;
 
-    /// 404 account_not_found.
+    /// One account.
+    ///
+    /// Errors: 404 `account_not_found`.
     #[get("/accounts/{account_record_id}")]
     pub fn get_detail(account_record_id: &str) -> AccountDetail;
 
-    /// 409 account_conflict when the id is taken.
+    /// Creates an account.
+    ///
+    /// Errors: 409 `account_conflict` when the id is taken.
     #[post("/accounts")]
     pub fn create(#[body] options: AccountsCreateInput) -> AccountRecord;
 
-    /// At least one field is required (400). 404 account_not_found.
+    /// Renames an account, or changes its role or status.
     ///
-    /// 409 account_protected when role or status is given for the default account.
+    /// Errors: 404 `account_not_found`. 409 `account_protected` when role or status is given for the default
+    /// account.
     #[patch("/accounts/{account_record_id}")]
     pub fn update(account_record_id: &str, #[body] options: AccountsUpdateInput) -> AccountDetail;
 
-    /// Result: if the response has no such flag: whether the status was 200.
+    /// Deletes an account for good.
     ///
-    /// A permanent deletion. 404 account_not_found. 409 account_protected for the default account.
-    ///
-    /// 409 account_has_resources while users, sessions or other records still belong to the account.
+    /// Errors: 404 `account_not_found`. 409 `account_protected` for the default account. 409
+    /// `account_has_resources` while users, sessions or other records still belong to the account.
     #[delete("/accounts/{account_record_id}", at = "data.deleted")]
     pub fn remove(account_record_id: &str) -> bool;
 }
 
+/// An admin may manage accounts.
 #[choice]
 pub enum AccountRole {
     Admin,
     User,
 }
 
+/// A disabled account cannot call the server.
 #[choice]
 pub enum AccountStatus {
     Active,
     Disabled,
 }
 
+/// A tenant of the server, which owns everything else.
 #[record]
 pub struct AccountRecord {
     pub id: String,
@@ -57,6 +65,7 @@ pub struct AccountRecord {
     pub updated_at: i64,
 }
 
+/// An account as `accounts.getDetail` gives it.
 #[alias]
 pub type AccountDetail = AccountRecord;
 

@@ -1,18 +1,20 @@
-//! Deleting a branch. Listing, comparing, resetting and merging are in sessions.api; creating one is in
-//! floors.api.
+//! Deleting a branch.
 
 use tavern_kit_macros::{record, resource};
 
+/// Deleting a branch. `floors.branch` creates one, and `sessions` lists, compares, resets and merges them.
 #[resource("branches")]
 impl BranchesResource {
-    /// Deletes every floor of the branch, and its branch-scope variables.
+    /// Deletes every floor of a branch, and the branch's variables.
     ///
-    /// 409 protected_branch for main; 409 ambiguous_branch when sessionId is left out and several sessions
-    /// have a branch of that id; 409 active_run_in_progress while the branch is generating.
+    /// Errors: 409 `protected_branch` for main; 409 `ambiguous_branch` when `sessionId` is left out and
+    /// several sessions have a branch of that id; 409 `active_run_in_progress` while the branch is
+    /// generating.
     #[delete("/branches/{branch_id}")]
     pub fn remove(branch_id: &str, #[query] options: BranchesRemoveQuery) -> BranchDeleteResult;
 }
 
+/// What went with a deleted branch.
 #[record]
 pub struct BranchDeleteResult {
     pub branch_id: String,

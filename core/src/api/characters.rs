@@ -1,33 +1,34 @@
-//! A character is a card with a history: every edit adds an immutable version. New characters come from
-//! imports.character. All times are Unix milliseconds. Every write may answer 503 resource_busy, which is
-//! worth retrying.
+//! Characters and their versions.
 
 use tavern_kit_macros::{choice, record, resource};
 
 use super::*;
 
+/// Character cards, each with a history: every edit adds a version that never changes. New characters come
+/// from `imports.character`.
 #[resource("characters")]
 impl CharactersResource {
-    /// The client adds no defaults. The server's are limit 50, offset 0 and sort_by updated_at.
-    ///
-    /// The response also has the paging `meta`, which the result leaves out.
+    /// A page of characters: by default 50, sorted by `updated_at`.
     #[get("/characters")]
     pub fn list(#[query] options: CharactersListOptions) -> Vec<CharacterListItem>;
 
-    /// 404 not_found.
+    /// A character with its latest version.
+    ///
+    /// Errors: 404 `not_found`.
     #[get("/characters/{character_id}")]
     pub fn get_detail(character_id: &str) -> CharacterDetail;
 
+    /// A page of a character's versions.
     #[get("/characters/{character_id}/versions")]
     pub fn list_versions(
         character_id: &str,
         #[query] options: CharactersListVersionsQuery,
     ) -> Vec<CharacterVersion>;
 
-    /// Edits a character.
+    /// Edits a character, by adding a version of its card.
     ///
-    /// 404 not_found. 409 character_deleted, character_revision_conflict (stale expectedRevision) or
-    /// character_conflict (another write took the version number).
+    /// Errors: 404 `not_found`. 409 `character_deleted`, `character_revision_conflict` (stale
+    /// `expectedRevision`) or `character_conflict` (another write took the version number).
     #[post("/characters/{character_id}/versions")]
     pub fn create_version(
         character_id: &str,
@@ -36,26 +37,28 @@ impl CharactersResource {
 
     /// Copies the old version as a new latest one and takes the character's name from it. No history is lost.
     ///
-    /// 404 not_found for the character or the version. 409 as for characters.createVersion.
+    /// Errors: 404 `not_found` for the character or the version. 409 as for `characters.createVersion`.
     #[post("/characters/{character_id}/versions/{version_id}/rollback")]
     pub fn rollback_version(
         character_id: &str,
         version_id: &str,
-        #[body] options: CharactersRollbackVersionInput,
+        #[body] options: RevisionGuard,
     ) -> CharacterRollbackVersion;
 
-    /// Only marks the character deleted; characters.restore undoes it. 409 character_revision_conflict.
+    /// Marks a character as deleted, which `characters.restore` undoes.
     ///
-    /// The server answers data {id, revision, status, deleted_at, updated_at}, which the client discards.
+    /// Errors: 409 `character_revision_conflict`.
     #[delete("/characters/{character_id}", js_options = "CharactersStateMutationOptions")]
-    pub fn remove(character_id: &str, #[body] options: CharactersRemoveInput);
+    pub fn remove(character_id: &str, #[body] options: RevisionGuard);
 
-    /// Makes a deleted character active again. 409 character_revision_conflict. The response is as for
-    /// characters.remove.
+    /// Makes a deleted character active again.
+    ///
+    /// Errors: 409 `character_revision_conflict`.
     #[post("/characters/{character_id}/restore", js_options = "CharactersStateMutationOptions")]
-    pub fn restore(character_id: &str, #[body] options: CharactersRestoreInput);
+    pub fn restore(character_id: &str, #[body] options: RevisionGuard);
 }
 
+/// What every view of a character has.
 #[record(base)]
 pub struct CharacterSummary {
     pub id: String,
@@ -64,47 +67,53 @@ pub struct CharacterSummary {
     pub source: String,
     /// "active" or "deleted".
     pub status: String,
-    /// Counts writes, from 0; pass it back as expectedRevision.
+    /// Counts writes, from 0; pass it back as `expectedRevision`.
     pub revision: i64,
     pub latest_version_no: Nullable<i64>,
     pub created_at: i64,
     pub updated_at: i64,
 }
 
+/// A character without its card.
 #[record(extends = CharacterSummary)]
 pub struct CharacterListItem {
     pub deleted_at: Option<Nullable<i64>>,
 }
 
+/// A character with its latest card.
 #[record(extends = CharacterSummary)]
 pub struct CharacterDetail {
     pub deleted_at: Nullable<i64>,
     pub latest_version: Nullable<CharacterVersion>,
 }
 
+/// A character's card as it was after one edit.
 #[record(base)]
 pub struct CharacterVersion {
     pub id: String,
     pub character_id: String,
     pub version_no: i64,
     pub content_hash: String,
-    /// The card itself: name, description, personality, scenario, greeting, exampleDialogue and more.
+    /// The card itself: name, description, personality, scenario, greeting, `exampleDialogue` and more.
     pub snapshot: Nullable<JsonObject>,
     pub created_at: i64,
 }
 
+/// A version that has just been written.
 #[record(base, extends = CharacterVersion)]
 pub struct CharacterWriteVersion {
     /// The character's revision after this write.
     pub revision: i64,
 }
 
+/// The version that a rollback added.
 #[record(extends = CharacterWriteVersion)]
 pub struct CharacterRollbackVersion {
     /// The old version that was copied.
     pub rolled_back_from_version_id: String,
 }
 
+/// What characters can be sorted by.
 #[choice]
 pub enum CharactersSortBy {
     CreatedAt,
@@ -112,6 +121,7 @@ pub enum CharactersSortBy {
     UpdatedAt,
 }
 
+/// Which characters to list.
 #[record]
 pub struct CharactersListOptions {
     /// Matches part of the name.
@@ -124,6 +134,7 @@ pub struct CharactersListOptions {
     pub sort_order: Option<SortOrder>,
 }
 
+/// What a character's versions can be sorted by.
 #[choice]
 pub enum CharactersListVersionsSortBy {
     CreatedAt,
@@ -149,24 +160,5 @@ pub struct CharactersCreateVersionInput {
     /// The whole card; `name` is required.
     pub snapshot: JsonObject,
     /// The write is refused when the character's revision differs.
-    pub expected_revision: Option<i64>,
-}
-
-/// What `characters.rollbackVersion` takes.
-#[record]
-pub struct CharactersRollbackVersionInput {
-    pub expected_revision: Option<i64>,
-}
-
-/// What `characters.remove` takes.
-#[record]
-pub struct CharactersRemoveInput {
-    /// Travels in the body of the DELETE, not in the query.
-    pub expected_revision: Option<i64>,
-}
-
-/// What `characters.restore` takes.
-#[record]
-pub struct CharactersRestoreInput {
     pub expected_revision: Option<i64>,
 }

@@ -1,72 +1,52 @@
-//! Watches and steers the jobs that imports.chatJob and exports.chatJob create. All times are Unix
-//! milliseconds. Progress is learnt by polling getDetail. The FINAL states are succeeded, dead_letter and
-//! cancelled; keep polling on pending, leased, running and retry_waiting. A job stays pending for ever unless
-//! the server runs a chat transfer worker. After succeeded, an export's file comes from downloadFile, and an
-//! import's new session is `resultSessionId`. After dead_letter, `lastError` says why.
+//! The jobs behind large imports and exports of chats.
 
 use tavern_kit_macros::{choice, record, resource};
 
 use super::*;
 
+/// The jobs that `imports.chatJob` and `exports.chatJob` start. A job stays pending until the server runs a
+/// chat transfer worker.
 #[resource("chatTransferJobs")]
 impl ChatTransferJobsResource {
+    /// A page of import and export jobs.
     #[get("/chat-transfer-jobs", bare)]
     pub fn list(#[query] options: ChatTransferJobsListOptions) -> ChatTransferJobsListResult;
 
-    /// `jobId`: it contains colons, which the path encodes.
+    /// A job's state and progress. An import that has succeeded names its session in `resultSessionId`.
     ///
-    /// 404 not_found.
+    /// Errors: 404 `not_found`.
     #[get("/chat-transfer-jobs/{job_id}")]
     pub fn get_detail(job_id: &str) -> ChatTransferJobRecord;
 
-    /// No body is sent.
+    /// Cancels a job that is pending or waiting for a retry.
     ///
-    /// Only a pending or retry_waiting job, which becomes cancelled; otherwise 409 invalid_state. 404
-    /// not_found.
+    /// Errors: 404 `not_found`. 409 `invalid_state` in any other state.
     #[post("/chat-transfer-jobs/{job_id}/cancel")]
-    pub fn cancel(job_id: &str) -> ChatTransferJobMutationResult;
+    pub fn cancel(job_id: &str) -> JobMutationResult;
 
-    /// No body is sent.
+    /// Queues a dead or cancelled job again.
     ///
-    /// Only a dead_letter or cancelled job, which becomes retry_waiting; otherwise 409 invalid_state. 404
-    /// not_found.
+    /// Errors: 404 `not_found`. 409 `invalid_state` in any other state.
     #[post("/chat-transfer-jobs/{job_id}/retry")]
-    pub fn retry(job_id: &str) -> ChatTransferJobMutationResult;
+    pub fn retry(job_id: &str) -> JobMutationResult;
 
-    /// The body is the exported file itself, with no `data` envelope: application/json for thchat,
-    /// application/x-ndjson for st_jsonl, named in Content-Disposition.
+    /// The chat file of an export that has succeeded. It can be had until the job's `outputExpiresAt`.
     ///
-    /// Only for an export_chat job that has succeeded, and only until its outputExpiresAt.
-    ///
-    /// 404 not_found, or artifact_not_found when the file is gone. 409 invalid_state before success, or
-    /// artifact_unavailable when the job has no file. 410 artifact_expired.
-    ///
-    /// @tavern/sdk hands back the response for an error status too, without throwing: its callers check `ok`.
+    /// Errors: 404 `not_found`, or `artifact_not_found` when the file is gone. 409 `invalid_state` before
+    /// success, or `artifact_unavailable` when the job has no file. 410 `artifact_expired`.
     #[get("/chat-transfer-jobs/{job_id}/file")]
     pub fn download_file(job_id: &str) -> Download;
 }
 
+/// Whether a job imports a chat or exports one.
 #[choice]
 pub enum ChatTransferJobKind {
     ImportChat,
     ExportChat,
 }
 
-/// Pending: queued. leased: taken by a worker. retry_waiting: will be tried again. dead_letter: failed for
-/// the last time.
-#[choice]
-pub enum ChatTransferJobStatus {
-    Pending,
-    Leased,
-    Running,
-    RetryWaiting,
-    Succeeded,
-    DeadLetter,
-    Cancelled,
-}
-
-/// An import passes queued, parsing, normalizing, publishing, completed. An export passes queued,
-/// snapshotting, rendering, writing_artifact, completed. finalizing may also be seen.
+/// What a job is doing. An import parses, normalizes and publishes; an export snapshots, renders and writes
+/// its artifact.
 #[choice]
 pub enum ChatTransferJobPhase {
     Queued,
@@ -80,7 +60,7 @@ pub enum ChatTransferJobPhase {
     Completed,
 }
 
-/// SillyTavern's format is sillytavern_jsonl in an import and st_jsonl in an export.
+/// A chat file's format. SillyTavern's is "sillytavern_jsonl" in an import and "st_jsonl" in an export.
 #[choice]
 pub enum ChatTransferFormat {
     Thchat,
@@ -88,27 +68,28 @@ pub enum ChatTransferFormat {
     StJsonl,
 }
 
+/// A job that imports or exports a chat.
 #[record]
 pub struct ChatTransferJobRecord {
     pub id: String,
     pub job_kind: ChatTransferJobKind,
     /// Null while an import's format is unknown.
     pub format: Nullable<ChatTransferFormat>,
-    pub status: ChatTransferJobStatus,
+    pub status: JobStatus,
     pub phase: ChatTransferJobPhase,
     /// The session an export reads.
     pub requested_session_id: Nullable<String>,
     /// The session an import made.
     pub result_session_id: Nullable<String>,
-    /// camelCase on the wire already; an export has {sessionId, format, includeVariables, includeMemories}.
+    /// For an export, `{sessionId, format, includeVariables, includeMemories}`.
     pub request: Json,
-    /// Null until there is one; an export has {fileName, contentType, byteLength}.
+    /// Null until there is one. For an export, `{fileName, contentType, byteLength}`.
     pub result: Json,
-    /// This and the next two are places in the server's own store, not URLs.
+    /// Like the other two paths, a place in the server's own store, and not a URL.
     pub input_artifact_path: Nullable<String>,
     pub normalized_artifact_path: Nullable<String>,
     pub output_artifact_path: Nullable<String>,
-    /// The file cannot be downloaded after this (CHAT_EXPORT_ARTIFACT_TTL_MS).
+    /// The file cannot be downloaded after this (`CHAT_EXPORT_ARTIFACT_TTL_MS`).
     pub output_expires_at: Nullable<i64>,
     pub progress_current: i64,
     pub progress_total: Nullable<i64>,
@@ -126,17 +107,18 @@ pub struct ChatTransferJobRecord {
     pub finished_at: Nullable<i64>,
 }
 
+/// Which import and export jobs to list.
 #[record]
 pub struct ChatTransferJobsListOptions {
     pub job_kind: Option<ChatTransferJobKind>,
-    pub status: Option<ChatTransferJobStatus>,
+    pub status: Option<JobStatus>,
     pub format: Option<ChatTransferFormat>,
     pub requested_session_id: Option<String>,
     pub result_session_id: Option<String>,
-    /// Bounds on createdAt.
+    /// Bounds on `createdAt`.
     pub created_from: Option<i64>,
     pub created_to: Option<i64>,
-    /// Bounds on availableAt.
+    /// Bounds on `availableAt`.
     pub available_from: Option<i64>,
     pub available_to: Option<i64>,
     /// At most 100.
@@ -145,31 +127,16 @@ pub struct ChatTransferJobsListOptions {
     #[default(0)]
     pub offset: Option<i64>,
     #[default("created_at")]
-    pub sort_by: Option<BackupJobsSortBy>,
+    pub sort_by: Option<JobsSortBy>,
     #[default("desc")]
     pub sort_order: Option<SortOrder>,
 }
 
-#[record]
-pub struct ChatTransferJobsListMeta {
-    pub total: i64,
-    pub limit: i64,
-    pub offset: i64,
-    pub has_more: bool,
-    pub sort_by: String,
-    pub sort_order: SortOrder,
-}
-
+/// A page of import and export jobs.
 #[record]
 pub struct ChatTransferJobsListResult {
     #[wire("data")]
     #[items]
     pub jobs: Vec<ChatTransferJobRecord>,
-    pub meta: ChatTransferJobsListMeta,
-}
-
-#[record]
-pub struct ChatTransferJobMutationResult {
-    pub job_id: String,
-    pub status: ChatTransferJobStatus,
+    pub meta: ListMeta,
 }

@@ -1,45 +1,52 @@
-//! Clients: the separate programs (a UI, a script, a service) that act within one account, and their API
-//! keys. No `data` envelope here: one record lies at `item`, a list at `items`. Only an account may call
-//! these routes; a caller using a client key gets 403 client_management_actor_invalid. A client key is
-//! presented as `X-Tavern-Client-Key: tvk_live_...` or `Authorization: Bearer tvk_live_...` and outranks
-//! other credentials. Every way it can fail (unknown, revoked, expired, client or account disabled) gives 401
-//! client_api_key_invalid. Newer servers also have the following, which neither @tavern/sdk nor the reference
-//! pages cover, so it is not declared: `capabilities` and `explicit_capabilities` on a client, `scopes`,
-//! `rotated_from_id` and `rotated_at` on a key, and POST /clients/{id}/api-keys/{key_id}/rotate. Such fields
-//! in a response must not break decoding.
+//! Clients and their keys.
 
 use tavern_kit_macros::{choice, record, resource};
 
 use super::*;
 
+/// The programs that act within one account, such as a front end, a script or a service. Only an account may
+/// manage them: a client key gets 403 `client_management_actor_invalid`.
 #[resource("clients")]
 impl ClientsResource {
+    /// A page of clients.
     #[get("/clients", bare)]
     pub fn list(#[query] options: ClientsListQuery) -> ClientsListResult;
 
-    /// 404 client_not_found, also for a client of another account.
+    /// One client.
+    ///
+    /// Errors: 404 `client_not_found`, also for a client of another account.
     #[get("/clients/{client_id}", at = "item", positional(client_id), js_options = "ClientsRequestOptions")]
     pub fn get(client_id: &str) -> ClientRecord;
 
-    /// 400 client_name_required, client_kind_invalid, client_metadata_invalid. 413 client_metadata_too_large.
+    /// Registers a client. It needs a key from `clients.apiKeys.create` before it can call.
+    ///
+    /// Errors: 400 `client_name_required`, `client_kind_invalid`, `client_metadata_invalid`. 413
+    /// `client_metadata_too_large`.
     #[post("/clients", at = "item", positional(input))]
     pub fn create(#[body] input: ClientsCreateInput) -> ClientRecord;
 
-    /// At least one field is required (400). 404 client_not_found. Otherwise the errors of create.
+    /// Changes the fields that are given, of which there must be one.
+    ///
+    /// Errors: 404 `client_not_found`, and those of `clients.create`.
     #[patch("/clients/{client_id}", at = "item", positional(client_id, input))]
     pub fn update(client_id: &str, #[body] input: ClientsUpdateInput) -> ClientRecord;
 
-    /// The client's keys stop authenticating. 409 client_default_disable_not_supported for the default
-    /// client.
+    /// Disables a client, so that its keys stop working.
+    ///
+    /// Errors: 409 `client_default_disable_not_supported` for the default client.
     #[post("/clients/{client_id}/disable", at = "item", positional(client_id))]
     pub fn disable(client_id: &str) -> ClientRecord;
 
+    /// Lets a disabled client's keys work again.
     #[post("/clients/{client_id}/enable", at = "item", positional(client_id))]
     pub fn enable(client_id: &str) -> ClientRecord;
 }
 
+/// The keys with which a client calls. A client key outranks any other credential, and however it fails the
+/// answer is 401 `client_api_key_invalid`.
 #[resource("clients.apiKeys")]
 impl ClientsApiKeysResource {
+    /// A page of a client's keys, without their secrets.
     #[get(
         "/clients/{client_id}/api-keys",
         bare,
@@ -48,13 +55,15 @@ impl ClientsApiKeysResource {
     )]
     pub fn list(client_id: &str, #[query] options: ClientsApiKeysListQuery) -> ClientApiKeysListResult;
 
-    /// Without input the body is {}. A response that lacks the record or has an empty secret is an error.
+    /// Creates a key. Its secret is shown this once.
     ///
-    /// 404 client_not_found. 409 client_disabled.
+    /// Errors: 404 `client_not_found`. 409 `client_disabled`.
     #[post("/clients/{client_id}/api-keys", bare, positional(client_id, input))]
     pub fn create(client_id: &str, #[body] input: ClientApiKeysCreateInput) -> CreatedClientApiKey;
 
-    /// 404 client_api_key_not_found, also for a key of another client.
+    /// Makes a key unusable for good.
+    ///
+    /// Errors: 404 `client_api_key_not_found`, also for a key of another client.
     #[post(
         "/clients/{client_id}/api-keys/{api_key_id}/revoke",
         at = "item",
@@ -63,6 +72,7 @@ impl ClientsApiKeysResource {
     pub fn revoke(client_id: &str, api_key_id: &str) -> ClientApiKeyRecord;
 }
 
+/// What a client is for.
 #[choice]
 pub enum ClientKind {
     Basic,
@@ -72,18 +82,21 @@ pub enum ClientKind {
     Custom,
 }
 
+/// The keys of a disabled client do not work.
 #[choice]
 pub enum ClientStatus {
     Active,
     Disabled,
 }
 
+/// A revoked key never works again.
 #[choice]
 pub enum ClientApiKeyStatus {
     Active,
     Revoked,
 }
 
+/// A program that acts within an account.
 #[record]
 pub struct ClientRecord {
     pub id: String,
@@ -100,6 +113,7 @@ pub struct ClientRecord {
     pub updated_at: i64,
 }
 
+/// A client's key, without its secret.
 #[record]
 pub struct ClientApiKeyRecord {
     pub id: String,
@@ -111,20 +125,25 @@ pub struct ClientApiKeyRecord {
     pub status: ClientApiKeyStatus,
     /// Last successful authentication, refreshed at most once a minute.
     pub last_used_at: Nullable<i64>,
-    /// Null: never.
+    /// Null for a key that never expires.
     pub expires_at: Nullable<i64>,
     pub created_at: i64,
     pub updated_at: i64,
 }
 
+/// A new key, with its secret.
 #[record]
 pub struct CreatedClientApiKey {
+    #[essential]
     #[wire("item")]
     pub api_key: ClientApiKeyRecord,
     /// The key itself; no later call shows it again.
+    #[essential]
+    #[empty_is_absent]
     pub secret: String,
 }
 
+/// A page of clients.
 #[record]
 pub struct ClientsListResult {
     #[items]
@@ -133,6 +152,7 @@ pub struct ClientsListResult {
     pub next_cursor: Nullable<String>,
 }
 
+/// A page of a client's keys.
 #[record]
 pub struct ClientApiKeysListResult {
     #[items]
@@ -140,6 +160,7 @@ pub struct ClientApiKeysListResult {
     pub next_cursor: Nullable<String>,
 }
 
+/// A client to register.
 #[record]
 pub struct ClientsCreateInput {
     /// 1 to 120 characters.
@@ -149,6 +170,7 @@ pub struct ClientsCreateInput {
     pub metadata: Option<Json>,
 }
 
+/// The changes to a client.
 #[record]
 pub struct ClientsUpdateInput {
     pub name: Option<String>,
@@ -156,11 +178,11 @@ pub struct ClientsUpdateInput {
     pub metadata: Option<Json>,
 }
 
+/// A key to create.
 #[record]
 pub struct ClientApiKeysCreateInput {
     /// At most 120 characters.
     pub name: Option<TextPatch>,
-    /// Milliseconds since the epoch.
     pub expires_at: Option<IntPatch>,
 }
 
@@ -171,7 +193,7 @@ pub struct ClientsListQuery {
     pub kind: Option<ClientKind>,
     /// 1 to 200; the server's default is 50.
     pub limit: Option<i64>,
-    /// nextCursor of the page before.
+    /// `nextCursor` of the page before.
     pub cursor: Option<String>,
 }
 

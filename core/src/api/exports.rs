@@ -1,71 +1,74 @@
-//! Every operation but chatJob answers with the file itself: no `data` envelope, and the name in
-//! Content-Disposition: attachment; filename="...". The client hands back the undecoded response. @tavern/sdk
-//! does so for an error status too, without throwing: its callers check `ok`.
+//! Downloading chats, cards and prompt assets.
 
 use tavern_kit_macros::{choice, record, resource};
 
 use super::*;
 
+/// Chats, cards and prompt assets as files. Each download streams, and has its name in `Content-Disposition`.
 #[resource("exports")]
 impl ExportsResource {
-    /// Thchat is TITLE.thchat (application/json): every branch, floor and page, under {spec:
-    /// "tavern_headless_chat", spec_version, exported_at, data}.
+    /// A session as a file. "thchat" keeps every branch, floor and page. "st_jsonl" is SillyTavern's format:
+    /// the committed messages of the main branch, with other pages as swipes.
     ///
-    /// st_jsonl is CHARACTER.jsonl (application/x-ndjson): a header line, then the live committed messages of
-    /// the main branch, with other pages as swipes. Branches, variables, memories and settings are lost.
-    ///
-    /// 404 session_not_found (the reference page says not_found).
-    ///
-    /// 409 export_requires_async when the server sets CHAT_EXPORT_SYNC_MAX_MESSAGES and the chat is longer:
-    /// use exports.chatJob.
+    /// Errors: 404 `session_not_found`. 409 `export_requires_async` when the chat is longer than the server's
+    /// `CHAT_EXPORT_SYNC_MAX_MESSAGES`: use `exports.chatJob`.
     #[get("/export/chat/{session_id}")]
     pub fn chat(session_id: &str, #[query] options: ExportChatSettings) -> Download;
 
-    /// The same export as a background job.
+    /// Starts the export of a long chat in the background. `chatTransferJobs` follows the job and gives its
+    /// file.
     ///
-    /// Poll chatTransferJobs.getDetail, then fetch the file with chatTransferJobs.downloadFile. 404
-    /// session_not_found. 503 resource_busy.
+    /// Errors: 404 `session_not_found`. 503 `resource_busy`.
     #[post("/export/chat/{session_id}/jobs")]
     pub fn chat_job(session_id: &str, #[body] options: ExportChatSettings) -> ExportChatJob;
 
-    /// NAME.json, a Character Card with spec "chara_card_v2" or "chara_card_v3"; never a PNG. 404
-    /// character_not_found or character_version_not_found.
+    /// A character as a V2 or V3 card in JSON, never as a PNG.
+    ///
+    /// Errors: 404 `character_not_found` or `character_version_not_found`.
     #[get("/export/character/{character_id}")]
     pub fn character(character_id: &str, #[query] options: ExportsCharacterQuery) -> Download;
 
-    /// NAME.json, the SillyTavern preset as stored. 404 preset_not_found.
+    /// A preset as the SillyTavern file that was stored.
+    ///
+    /// Errors: 404 `preset_not_found`.
     #[get("/export/preset/{preset_id}")]
     pub fn preset(preset_id: &str) -> Download;
 
-    /// NAME.json, a SillyTavern worldbook whose `entries` is an object keyed by uid. 404 worldbook_not_found.
+    /// A worldbook as a SillyTavern file, with its entries keyed by uid.
+    ///
+    /// Errors: 404 `worldbook_not_found`.
     #[get("/export/worldbook/{worldbook_id}")]
     pub fn worldbook(worldbook_id: &str) -> Download;
 
-    /// NAME.json, a list of SillyTavern regex rules. 404 regex_profile_not_found.
+    /// A regex profile as a list of SillyTavern rules.
+    ///
+    /// Errors: 404 `regex_profile_not_found`.
     #[get("/export/regex/{profile_id}")]
     pub fn regex(profile_id: &str) -> Download;
 }
 
-/// The native lossless JSON file, or SillyTavern's JSON Lines.
+/// The server's own lossless JSON file, or SillyTavern's JSON Lines.
 #[choice]
 pub enum ExportChatFormat {
     Thchat,
     StJsonl,
 }
 
+/// The format of a chat export, and what it holds.
 #[record]
 pub struct ExportChatSettings {
     /// The server assumes "thchat".
     pub format: Option<ExportChatFormat>,
-    /// Thchat only; the server assumes true.
+    /// For "thchat" only; the server assumes true.
     pub include_variables: Option<bool>,
-    /// Thchat only; the server assumes true.
+    /// For "thchat" only; the server assumes true.
     pub include_memories: Option<bool>,
 }
 
+/// A chat export that has just been queued.
 #[record]
 pub struct ExportChatJob {
-    /// Follow it with chatTransferJobs.
+    /// Follow it with `chatTransferJobs`.
     pub job_id: String,
     #[literal("export_chat")]
     pub job_kind: String,
@@ -75,6 +78,7 @@ pub struct ExportChatJob {
     pub requested_session_id: String,
 }
 
+/// A version of the Character Card specification.
 #[choice]
 pub enum ExportsCharacterFormat {
     V2,

@@ -1,31 +1,32 @@
-//! Whether the server is up. These routes need no credentials and have no data envelope.
+//! The server's health and version.
 
 use tavern_kit_macros::{record, resource};
 
+/// Whether the server is up, and which one it is. These operations need no credentials.
 #[resource("health")]
 impl HealthResource {
-    /// The server answers with constants: it does not probe the database.
-    ///
-    /// @tavern/sdk does not look at the status here, so an error answer gives two nulls. A network failure
-    /// rejects.
+    /// Tells that the server answers. It does not probe the database.
     #[get("/health", bare)]
     pub fn get() -> HealthStatus;
 
+    /// The versions of the server and of the Node.js under it.
     #[get("/version", bare)]
     pub fn get_version() -> HealthVersion;
 }
 
+/// The server's word that it is up.
 #[record]
 pub struct HealthStatus {
-    /// "ready"; null when the answer has no such string, or an empty one.
+    /// "ready".
     #[empty_is_absent]
     pub database: Nullable<String>,
-    /// "@tavern/api"; null likewise.
+    /// The server's name, "@tavern/api".
     #[empty_is_absent]
     pub service: Nullable<String>,
     pub ok: Option<bool>,
 }
 
+/// Which server this is.
 #[record]
 pub struct HealthVersion {
     /// Of the server package, such as 0.2.0-beta.3.

@@ -1,70 +1,84 @@
-//! External tool servers (Model Context Protocol): their stored settings and their live connections.
-//! Connections need ENABLE_MCP=true on the server. Another account's server, like an unknown one, answers 404
-//! not_found.
+//! External tool servers.
 
 use tavern_kit_macros::{choice, record, resource};
 
 use super::*;
 
+/// External tool servers (Model Context Protocol): their stored settings and their live connections.
+/// Connections need `ENABLE_MCP=true` on the server.
 #[resource("mcp")]
 impl McpResource {
-    /// The server repeats sortBy and sortOrder in meta but always orders by creation time.
+    /// A page of tool servers, by the time of their creation whatever `sortBy` says.
     #[get("/mcp/servers", bare)]
     pub fn list_servers(#[query] options: McpListServersQuery) -> McpServersListResult;
 
+    /// A tool server's settings, with its secrets masked.
     #[get("/mcp/servers/{server_id}")]
     pub fn get_server(server_id: &str) -> McpServerRecord;
 
-    /// 409 name_conflict. 503 secret_unavailable when env or headers are given and the server has no
-    /// APP_SECRETS_MASTER_KEY.
+    /// Stores the settings of a tool server.
+    ///
+    /// Errors: 409 `name_conflict`. 503 `secret_unavailable` when env or headers are given and the server has
+    /// no `APP_SECRETS_MASTER_KEY`.
     #[post("/mcp/servers")]
     pub fn create_server(#[body] options: McpCreateServerInput) -> McpServerRecord;
 
-    /// The server wants at least one field, and reloads the live connection. Use toggleServer for enabled.
+    /// Changes the fields that are given, and reloads the connection. `mcp.toggleServer` switches a server on
+    /// or off.
     ///
-    /// 409 name_conflict, 500 secret_invalid_format, 503 secret_unavailable.
+    /// Errors: 409 `name_conflict`, 500 `secret_invalid_format`, 503 `secret_unavailable`.
     #[patch("/mcp/servers/{server_id}")]
     pub fn update_server(server_id: &str, #[body] options: McpUpdateServerInput) -> McpServerRecord;
 
+    /// Switches a tool server on or off.
     #[patch("/mcp/servers/{server_id}/toggle")]
     pub fn toggle_server(server_id: &str, #[body] options: McpToggleServerInput) -> McpServerRecord;
 
-    /// A 200 response without that flag counts as true.
+    /// Deletes a tool server's settings.
     #[delete("/mcp/servers/{server_id}", at = "data.deleted")]
     pub fn remove_server(server_id: &str) -> bool;
 
-    /// A stored server that is not loaded still answers 200, with attached false and a reason.
+    /// The state of a connection. For a server that is not loaded, `attached` is false and `reason` says why.
     #[get("/mcp/servers/{server_id}/status")]
     pub fn get_server_status(server_id: &str) -> McpServerStatus;
 
-    /// Only the account's servers that are loaded.
+    /// The state of each of the account's servers that is loaded.
     #[get("/mcp/statuses")]
     pub fn list_statuses() -> Vec<McpServerStatus>;
 
-    /// Connects, or connects anew. 409 mcp_server_disabled, with live_status in the error's details.
+    /// Connects to a tool server, or connects anew.
+    ///
+    /// Errors: 409 `mcp_server_disabled`, with `live_status` in the error's details.
     #[post("/mcp/servers/{server_id}/connect")]
     pub fn connect_server(server_id: &str) -> McpServerStatus;
 
-    /// 409 mcp_runtime_not_attached when the server is switched on but not loaded.
+    /// Closes the connection to a tool server.
+    ///
+    /// Errors: 409 `mcp_runtime_not_attached` when the server is switched on but not loaded.
     #[post("/mcp/servers/{server_id}/disconnect")]
     pub fn disconnect_server(server_id: &str) -> McpServerStatus;
 
-    /// 409 mcp_server_disabled, 409 mcp_runtime_not_attached, 503 mcp_runtime_unavailable; each has
-    /// live_status in its details.
+    /// The tools that a server announces.
+    ///
+    /// Errors: 409 `mcp_server_disabled`, 409 `mcp_runtime_not_attached`, 503 `mcp_runtime_unavailable`; each
+    /// has `live_status` in its details.
     #[get("/mcp/servers/{server_id}/tools")]
     pub fn list_server_tools(server_id: &str) -> Vec<McpServerToolRecord>;
 
-    /// Tries a throwaway connection and leaves the live one alone. A failed try is a 200 with success false.
+    /// Tries a connection of its own, and leaves the live one alone. A failed try is a result, with `success`
+    /// false.
     #[post("/mcp/servers/{server_id}/test")]
     pub fn test_server(server_id: &str) -> McpTestResult;
 }
 
+/// Whether a tool server is a child process or is reached over HTTP.
 #[choice]
 pub enum McpTransport {
     Stdio,
     Http,
 }
 
+/// Where the connection to a tool server stands.
 #[choice]
 pub enum McpConnectionState {
     Disconnected,
@@ -74,29 +88,13 @@ pub enum McpConnectionState {
     Error,
 }
 
-#[choice]
-pub enum McpDefaultSideEffectLevel {
-    None,
-    Sandbox,
-    Irreversible,
-}
-
-/// Why there is no live connection: switched off; MCP is off on the server; switched on but not loaded.
+/// Why there is no connection: the tool server is switched off, MCP is off altogether, or the settings are
+/// not loaded.
 #[choice]
 pub enum McpServerLiveStatusReason {
     Disabled,
     ManagerUnavailable,
     NotAttached,
-}
-
-#[record]
-pub struct McpListMeta {
-    pub total: i64,
-    pub limit: i64,
-    pub offset: i64,
-    pub has_more: bool,
-    pub sort_by: String,
-    pub sort_order: SortOrder,
 }
 
 /// A child process that the server starts.
@@ -109,6 +107,7 @@ pub struct McpStdioConfig {
     pub env: Option<HashMap<String, String>>,
 }
 
+/// A tool server that is reached over HTTP.
 #[record]
 pub struct McpHttpConfig {
     pub url: String,
@@ -116,15 +115,16 @@ pub struct McpHttpConfig {
     pub headers: Option<HashMap<String, String>>,
 }
 
+/// A child process's settings as they come back, with its environment masked.
 #[record]
 pub struct McpMaskedStdioConfig {
     pub command: String,
-    /// The wire's args, or an empty list when that key is missing.
     pub args: Vec<String>,
     pub cwd: Option<String>,
     pub env_masked: Option<HashMap<String, String>>,
 }
 
+/// An HTTP tool server's settings as they come back, with its headers masked.
 #[record]
 pub struct McpMaskedHttpConfig {
     pub url: String,
@@ -132,12 +132,12 @@ pub struct McpMaskedHttpConfig {
 }
 
 /// The account's own correction to what one tool says of itself. It needs at least one field besides
-/// toolName.
+/// `toolName`.
 #[record]
 pub struct McpToolMetadataOverride {
     /// 1 to 200 characters.
     pub tool_name: String,
-    pub side_effect_level: Option<McpDefaultSideEffectLevel>,
+    pub side_effect_level: Option<ToolSideEffectLevel>,
     /// Not empty.
     pub allowed_slots: Option<Vec<SessionRuntimeToolSlot>>,
     /// A shallow JSON Schema of type "object".
@@ -145,6 +145,7 @@ pub struct McpToolMetadataOverride {
     pub replay_safety: Option<ToolExecutionReplaySafety>,
 }
 
+/// The connection behind a tool server's settings.
 #[record(on_read = infer_reconnect)]
 pub struct McpServerLiveStatus {
     /// The running server has loaded these settings.
@@ -156,19 +157,20 @@ pub struct McpServerLiveStatus {
     pub connected_at: Nullable<i64>,
     pub tools_refreshed_at: Nullable<i64>,
     pub error: Nullable<String>,
-    /// When the key is missing: whether state is "reconnect_required".
+    /// Set after a call has timed out.
     pub reconnect_required: bool,
     pub last_timeout_at: Nullable<i64>,
 }
 
+/// The stored settings of a tool server.
 #[record]
 pub struct McpServerRecord {
     pub id: String,
     pub name: String,
     pub transport: McpTransport,
-    /// The wire's stdio; the server leaves the key out for an http server, which gives null.
+    /// Null for an HTTP server.
     pub stdio: Nullable<McpMaskedStdioConfig>,
-    /// The wire's http; the server leaves the key out for a stdio server, which gives null.
+    /// Null for a child process.
     pub http: Nullable<McpMaskedHttpConfig>,
     /// Put before each tool's name, to keep servers apart.
     pub tool_prefix: Nullable<String>,
@@ -177,22 +179,24 @@ pub struct McpServerRecord {
     pub call_timeout_ms: i64,
     /// 0 means never.
     pub tool_refresh_interval_ms: i64,
-    pub default_side_effect_level: McpDefaultSideEffectLevel,
+    pub default_side_effect_level: ToolSideEffectLevel,
     pub metadata_overrides: Option<Vec<McpToolMetadataOverride>>,
-    /// Absent, never null, when an older server sends none.
+    /// Absent only from an older server.
     pub live_status: Option<McpServerLiveStatus>,
     pub created_at: i64,
     pub updated_at: i64,
 }
 
+/// A page of tool servers.
 #[record]
 pub struct McpServersListResult {
     #[wire("data")]
     #[items]
     pub servers: Vec<McpServerRecord>,
-    pub meta: McpListMeta,
+    pub meta: ListMeta,
 }
 
+/// The state of the connection to a tool server.
 #[record(on_read = infer_reconnect)]
 pub struct McpServerStatus {
     pub server_id: String,
@@ -203,7 +207,7 @@ pub struct McpServerStatus {
     pub connected_at: Nullable<i64>,
     pub tools_refreshed_at: Nullable<i64>,
     pub error: Nullable<String>,
-    /// Set after a call timed out; when the key is missing: whether state is "reconnect_required".
+    /// Set after a call has timed out.
     pub reconnect_required: bool,
     pub last_timeout_at: Nullable<i64>,
     /// Absent only from an older server.
@@ -212,18 +216,26 @@ pub struct McpServerStatus {
     pub reason: Option<Nullable<McpServerLiveStatusReason>>,
 }
 
+fn infer_reconnect(status: &mut Fields<'_>) -> Result<(), Mismatch> {
+    if !status.has("reconnectRequired") {
+        status.set("reconnectRequired", status.is("state", "reconnect_required").to_string());
+    }
+    Ok(())
+}
+
 /// A tool as its MCP server announces it, before any session's permissions apply.
 #[record]
 pub struct McpServerToolRecord {
     pub name: String,
     pub description: String,
     pub parameters: JsonObject,
-    /// None, sandbox or irreversible.
+    /// "none", "sandbox" or "irreversible".
     pub side_effect_level: String,
     /// "mcp".
     pub source: String,
 }
 
+/// How a trial connection went.
 #[record]
 pub struct McpTestResult {
     pub success: bool,
@@ -232,6 +244,7 @@ pub struct McpTestResult {
     pub error: Nullable<String>,
 }
 
+/// What tool servers can be sorted by.
 #[choice]
 pub enum McpListServersSortBy {
     CreatedAt,
@@ -270,7 +283,7 @@ pub struct McpCreateServerInput {
     /// 0 to 3600000; the server's default is 300000.
     pub tool_refresh_interval_ms: Option<i64>,
     /// The server's default is irreversible, which a session must permit before it can call the tools.
-    pub default_side_effect_level: Option<McpDefaultSideEffectLevel>,
+    pub default_side_effect_level: Option<ToolSideEffectLevel>,
     pub metadata_overrides: Option<Vec<McpToolMetadataOverride>>,
 }
 
@@ -285,7 +298,7 @@ pub struct McpUpdateServerInput {
     pub connect_timeout_ms: Option<i64>,
     pub call_timeout_ms: Option<i64>,
     pub tool_refresh_interval_ms: Option<i64>,
-    pub default_side_effect_level: Option<McpDefaultSideEffectLevel>,
+    pub default_side_effect_level: Option<ToolSideEffectLevel>,
     pub metadata_overrides: Option<Vec<McpToolMetadataOverride>>,
 }
 
@@ -293,11 +306,4 @@ pub struct McpUpdateServerInput {
 #[record]
 pub struct McpToggleServerInput {
     pub enabled: bool,
-}
-
-fn infer_reconnect(status: &mut Fields<'_>) -> Result<(), Mismatch> {
-    if !status.has("reconnectRequired") {
-        status.set("reconnectRequired", status.is("state", "reconnect_required").to_string());
-    }
-    Ok(())
 }

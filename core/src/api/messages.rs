@@ -1,67 +1,68 @@
-//! Messages. A message belongs to a page, and a page to a floor.
+//! Messages.
 
 use tavern_kit_macros::{choice, record, resource};
 
 use super::*;
 
+/// Messages. A message belongs to a page, and a page to a floor.
 #[resource("messages")]
 impl MessagesResource {
-    /// The client sends no defaults. The server's are limit 50, offset 0, sorted by created_at.
+    /// A page of messages: by default 50, sorted by `created_at`.
     #[get("/messages")]
     pub fn list(#[query] options: MessagesListQuery) -> Vec<MessageRecord>;
 
+    /// One message.
     #[get("/messages/{message_id}")]
     pub fn get_detail(message_id: &str) -> MessageRecord;
 
-    /// 404 not_found for the page; 409 message_conflict when the page already has this seq.
+    /// Adds a message to a page.
+    ///
+    /// Errors: 404 `not_found` for the page; 409 `message_conflict` when the page already has this seq.
     #[post("/messages")]
     pub fn create(#[body] options: MessagesCreateInput) -> MessageRecord;
 
-    /// Result: null when the response has no data object.
+    /// Changes the fields that are given, of which there must be one.
     ///
-    /// Needs at least one field. 409 message_conflict for a seq in use; 409 content_target_locked on a
-    /// committed or superseded floor (see createManualRevision).
+    /// Errors: 409 `message_conflict` for a seq in use; 409 `content_target_locked` on a committed or
+    /// superseded floor (see `createManualRevision`).
     #[patch("/messages/{message_id}")]
     pub fn update(message_id: &str, #[body] options: MessagesUpdateInput) -> Nullable<MessageUpdateResult>;
 
-    /// Result: where the response lacks it: whether the status was 200.
+    /// Deletes a message.
     #[delete("/messages/{message_id}", at = "data.deleted")]
     pub fn remove(message_id: &str) -> bool;
 
-    /// 1 to 100 ids, none twice, else 400. An unknown id is no error: its action is not_found.
+    /// Hides up to 100 messages from prompts, or shows them again.
     #[patch("/messages/batch/visibility")]
     pub fn batch_update_visibility(
         #[body] options: MessagesBatchUpdateVisibilityInput,
     ) -> MessagesBatchUpdateVisibilityResult;
 
-    /// Deletes for good. 1 to 100 ids, none twice, else 400. An unknown id is no error: its action is
-    /// not_found.
+    /// Deletes up to 100 messages for good.
     #[post("/messages/batch/delete")]
-    pub fn batch_delete(#[body] options: MessagesBatchDeleteInput) -> MessagesBatchDeleteResult;
+    pub fn batch_delete(#[body] options: BatchDeleteInput) -> BatchDeleteResult;
 
-    /// Forks a branch with the edited message and generates a reply there. The result's branchId names it.
-    ///
-    /// Replay confirmation, 409 generation_target_stale and the errors of generation are those of
-    /// floors.retry.
-    ///
-    /// A success without floor_id or floor_no is a TavernApiError with status 500 and the message
-    /// "Edit-and-regenerate API returned an invalid payload".
+    /// Forks a branch with an edited user message, and generates a reply there. The result's `branchId` names
+    /// the branch. It fails as `floors.retry` does.
     #[post("/messages/{message_id}/edit-and-regenerate", generates)]
     pub fn edit_and_regenerate(
         message_id: &str,
         #[body] options: MessagesEditAndRegenerateInput,
     ) -> RegenerateResult;
 
-    /// 409 manual_revision_invalid_state; details.reason is floor_superseded, floor_not_committed,
-    /// message_hidden or message_role_not_supported (a system message).
+    /// The current text of a committed message, and every edit that led to it.
+    ///
+    /// Errors: 409 `manual_revision_invalid_state`; `details.reason` is `floor_superseded`,
+    /// `floor_not_committed`, `message_hidden` or `message_role_not_supported` (a system message).
     #[get("/messages/{message_id}/manual-revisions")]
     pub fn get_manual_revisions(message_id: &str) -> CommittedContentManualRevisionTimeline;
 
-    /// 409 manual_revision_conflict when expectedLatestRevisionNo is stale; details may hold current_content,
-    /// current_token_count, current_latest_revision_no, expected_latest_revision_no, message_id, page_id and
-    /// floor_id.
+    /// Edits the text of a message on a committed floor. The floor's committed result stays as it was.
     ///
-    /// 409 manual_revision_invalid_state as for getManualRevisions.
+    /// Errors: 409 `manual_revision_conflict` when `expectedLatestRevisionNo` is stale; details may hold
+    /// `current_content`, `current_token_count`, `current_latest_revision_no`, `expected_latest_revision_no`,
+    /// `message_id`, `page_id` and `floor_id`. 409 `manual_revision_invalid_state` as for
+    /// `getManualRevisions`.
     #[post("/messages/{message_id}/manual-revisions")]
     pub fn create_manual_revision(
         message_id: &str,
@@ -69,6 +70,7 @@ impl MessagesResource {
     ) -> CommittedContentManualRevisionTimeline;
 }
 
+/// Who speaks in a message.
 #[choice]
 pub enum MessageRole {
     User,
@@ -77,6 +79,7 @@ pub enum MessageRole {
     Narrator,
 }
 
+/// How a message's text is to be shown.
 #[choice]
 pub enum MessageContentFormat {
     Text,
@@ -84,12 +87,14 @@ pub enum MessageContentFormat {
     Json,
 }
 
+/// What messages can be sorted by.
 #[choice]
 pub enum MessageSortBy {
     CreatedAt,
     Seq,
 }
 
+/// One message of a page.
 #[record]
 pub struct MessageRecord {
     pub id: String,
@@ -107,7 +112,7 @@ pub struct MessageRecord {
     pub created_at: i64,
 }
 
-/// The server answers with the whole message; @tavern/sdk keeps three fields of it.
+/// A message after an update.
 #[record]
 pub struct MessageUpdateResult {
     pub id: String,
@@ -122,134 +127,43 @@ pub struct MessageUpdateResult {
     pub created_at: Option<i64>,
 }
 
+/// A reply that was generated again.
 #[record(base, extends = RespondResult)]
 pub struct RegenerateResult {
-    /// From editAndRegenerate: the floor that held the edited message.
+    /// From `editAndRegenerate`: the floor that held the edited message.
     pub source_floor_id: Option<String>,
-    /// From editAndRegenerate: the edited message.
+    /// From `editAndRegenerate`: the edited message.
     pub source_message_id: Option<String>,
 }
 
+/// What became of one message.
 #[record]
 pub struct MessagesBatchUpdateVisibilityItem {
     /// Position in the request's ids.
     pub index: i64,
     pub id: String,
-    /// The last: the caller's project role may not write.
-    pub action: MemoriesBatchUpdateStatusItemAction,
+    pub action: BatchUpdateAction,
     /// Only when updated.
     pub data: Option<MessageRecord>,
 }
 
+/// The totals of hiding or showing messages.
 #[record]
 pub struct MessagesBatchUpdateVisibilityMeta {
     pub total: i64,
     pub updated: i64,
     pub not_found: i64,
-    /// How many were project_access_denied.
+    /// How many were `project_access_denied`.
     pub access_denied: Option<i64>,
     /// The value that was asked for.
     pub is_hidden: bool,
 }
 
+/// The outcome of hiding or showing messages, for each and in total.
 #[record]
 pub struct MessagesBatchUpdateVisibilityResult {
     pub results: Vec<MessagesBatchUpdateVisibilityItem>,
     pub meta: MessagesBatchUpdateVisibilityMeta,
-}
-
-#[record]
-pub struct MessagesBatchDeleteItem {
-    /// Position in the request's ids.
-    pub index: i64,
-    pub id: String,
-    /// The last: the caller's project role may not write.
-    pub action: MemoriesBatchDeleteItemAction,
-}
-
-#[record]
-pub struct MessagesBatchDeleteMeta {
-    pub total: i64,
-    pub deleted: i64,
-    pub not_found: i64,
-    /// How many were project_access_denied.
-    pub access_denied: Option<i64>,
-}
-
-#[record]
-pub struct MessagesBatchDeleteResult {
-    pub results: Vec<MessagesBatchDeleteItem>,
-    pub meta: MessagesBatchDeleteMeta,
-}
-
-// ---- Manual revisions: the only way to change the text of a message on a committed floor.
-
-#[choice]
-pub enum ManualRevisionTargetKind {
-    Message,
-    Page,
-}
-
-#[choice]
-pub enum CommittedContentManualRevisionActorType {
-    Account,
-    Client,
-}
-
-#[record]
-pub struct CommittedContentManualRevisionRecord {
-    pub id: String,
-    pub session_id: String,
-    pub branch_id: String,
-    pub floor_id: String,
-    pub page_id: String,
-    pub message_id: String,
-    /// Whether the edit came through the message or its page.
-    pub requested_target_kind: ManualRevisionTargetKind,
-    pub requested_target_id: String,
-    /// From 1.
-    pub revision_no: i64,
-    /// The text before the first revision.
-    pub original_content: String,
-    /// The text before this revision.
-    pub previous_content: String,
-    /// The text after it.
-    pub edited_content: String,
-    pub reason: Nullable<String>,
-    pub actor_type: CommittedContentManualRevisionActorType,
-    pub actor_id: String,
-    pub actor_account_id: String,
-    pub actor_client_id: Nullable<String>,
-    pub operation_log_id: String,
-    pub created_at: i64,
-}
-
-#[record]
-pub struct CommittedContentManualRevisionTimeline {
-    /// What this request named.
-    pub target_kind: ManualRevisionTargetKind,
-    pub target_id: String,
-    pub session_id: String,
-    pub branch_id: String,
-    pub floor_id: String,
-    pub page_id: String,
-    pub message_id: String,
-    pub current_content: String,
-    pub current_token_count: i64,
-    /// 0 when never revised; the next expectedLatestRevisionNo.
-    pub latest_revision_no: i64,
-    /// Every revision, oldest first.
-    pub items: Vec<CommittedContentManualRevisionRecord>,
-}
-
-#[record]
-pub struct ManualRevisionInput {
-    /// Not empty.
-    pub content: String,
-    /// Optimistic lock: the latestRevisionNo that the caller last saw.
-    pub expected_latest_revision_no: i64,
-    /// Not blank.
-    pub reason: Option<String>,
 }
 
 /// What `messages.list` takes.
@@ -294,14 +208,9 @@ pub struct MessagesUpdateInput {
 /// What `messages.batchUpdateVisibility` takes.
 #[record]
 pub struct MessagesBatchUpdateVisibilityInput {
+    /// 1 to 100, none twice.
     pub ids: Vec<String>,
     pub is_hidden: bool,
-}
-
-/// What `messages.batchDelete` takes.
-#[record]
-pub struct MessagesBatchDeleteInput {
-    pub ids: Vec<String>,
 }
 
 /// What `messages.editAndRegenerate` takes.

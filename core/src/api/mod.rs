@@ -1,39 +1,39 @@
 //! Every operation and type of the TavernHeadless API, each declared once. A field whose name ends in `At` is a
 //! Unix time in milliseconds.
+//!
+//! The comments here also document the TypeScript, Kotlin and Swift APIs, so they spell names in camelCase. They
+//! list the errors that are particular to an operation. Any can also fail with 400 `validation_error`, 404
+//! `not_found`, 409 `constraint_error`, 500 `internal_error` or 503 `resource_busy`.
 
 mod accounts;
-mod asset_versions;
+mod aliases;
 mod backup;
-mod backup_jobs;
-mod backup_records;
+mod batch;
 mod branches;
 mod characters;
 mod chat_transfer_jobs;
 mod client_data;
 mod clients;
+mod effective_config;
 mod exports;
 mod floors;
 mod health;
 mod imports;
-mod llm_instances;
-mod llm_profiles;
-mod llm_settings;
+mod job_status;
+mod listing;
+mod llm;
+mod manual_revisions;
 mod mcp;
 mod memories;
-mod memory_edges;
-mod memory_jobs;
-mod memory_scopes;
 mod messages;
 mod operation_logs;
 mod pages;
 mod patch;
-mod preset_entries;
 mod presets;
 mod projects;
+mod prompt_assets;
 mod prompt_runtime;
-mod prompt_runtime_trace;
 mod regex_profiles;
-mod respond_events;
 mod session_state;
 mod sessions;
 mod temporary_conversations;
@@ -43,44 +43,40 @@ mod users;
 mod variables;
 mod vc_tags;
 mod workspaces;
-mod worldbook_entries;
 mod worldbooks;
+mod write_guards;
 
 use std::collections::HashMap;
 
 pub use accounts::*;
-pub use asset_versions::*;
+pub use aliases::*;
 pub use backup::*;
-pub use backup_jobs::*;
-pub use backup_records::*;
+pub use batch::*;
 pub use branches::*;
 pub use characters::*;
 pub use chat_transfer_jobs::*;
 pub use client_data::*;
 pub use clients::*;
+pub use effective_config::*;
 pub use exports::*;
 pub use floors::*;
 pub use health::*;
 pub use imports::*;
-pub use llm_instances::*;
-pub use llm_profiles::*;
-pub use llm_settings::*;
+pub use job_status::*;
+pub use listing::*;
+pub use llm::*;
+pub use manual_revisions::*;
 pub use mcp::*;
 pub use memories::*;
-pub use memory_edges::*;
-pub use memory_jobs::*;
-pub use memory_scopes::*;
 pub use messages::*;
 pub use operation_logs::*;
 pub use pages::*;
 pub use patch::*;
-pub use preset_entries::*;
 pub use presets::*;
 pub use projects::*;
+pub use prompt_assets::*;
 pub use prompt_runtime::*;
-pub use prompt_runtime_trace::*;
 pub use regex_profiles::*;
-pub use respond_events::*;
 pub use session_state::*;
 pub use sessions::*;
 pub use temporary_conversations::*;
@@ -90,8 +86,8 @@ pub use users::*;
 pub use variables::*;
 pub use vc_tags::*;
 pub use workspaces::*;
-pub use worldbook_entries::*;
 pub use worldbooks::*;
+pub use write_guards::*;
 
 use crate::{
     Download, Json, JsonObject, ProjectEventStream, RespondStream,
@@ -100,58 +96,73 @@ use crate::{
     shape::Nullable,
 };
 
-pub static RESOURCES: &[Resource] = &[
-    AccountsResource::DESCRIPTION,
-    BackupJobsResource::DESCRIPTION,
-    BackupResource::DESCRIPTION,
-    BranchesResource::DESCRIPTION,
-    CharactersResource::DESCRIPTION,
-    ChatTransferJobsResource::DESCRIPTION,
-    ClientDataResource::DESCRIPTION,
-    ClientDataAuditLogsResource::DESCRIPTION,
-    ClientDataCollectionsResource::DESCRIPTION,
-    ClientDataDomainsResource::DESCRIPTION,
-    ClientDataGrantsResource::DESCRIPTION,
-    ClientDataItemsResource::DESCRIPTION,
-    ClientsApiKeysResource::DESCRIPTION,
-    ClientsResource::DESCRIPTION,
-    ExportsResource::DESCRIPTION,
-    FloorsResource::DESCRIPTION,
-    HealthResource::DESCRIPTION,
-    ImportsResource::DESCRIPTION,
-    LlmInstancesResource::DESCRIPTION,
-    LlmProfilesResource::DESCRIPTION,
-    McpResource::DESCRIPTION,
-    MemoriesResource::DESCRIPTION,
-    MemoryEdgesResource::DESCRIPTION,
-    MemoryJobsResource::DESCRIPTION,
-    MemoryScopesResource::DESCRIPTION,
-    MessagesResource::DESCRIPTION,
-    OperationLogsResource::DESCRIPTION,
-    PagesResource::DESCRIPTION,
-    PresetEntriesResource::DESCRIPTION,
-    PresetsResource::DESCRIPTION,
-    ProjectsAgentBindingsResource::DESCRIPTION,
-    ProjectsAgentJobsResource::DESCRIPTION,
-    ProjectsDerivedOutputsResource::DESCRIPTION,
-    ProjectsInboxResource::DESCRIPTION,
-    ProjectsResource::DESCRIPTION,
-    ProjectsSettingsResource::DESCRIPTION,
-    PromptRuntimeResource::DESCRIPTION,
-    RegexProfilesResource::DESCRIPTION,
-    SessionStateResource::DESCRIPTION,
-    SessionsResource::DESCRIPTION,
-    TemporaryConversationsResource::DESCRIPTION,
-    ToolsResource::DESCRIPTION,
-    UsersResource::DESCRIPTION,
-    VariablesResource::DESCRIPTION,
-    VcTagsResource::DESCRIPTION,
-    WorkspacesAgentTypesResource::DESCRIPTION,
-    WorkspacesResource::DESCRIPTION,
-    WorldbookEntriesResource::DESCRIPTION,
-    WorldbooksResource::DESCRIPTION,
-];
+macro_rules! resources {
+    ($($resource:ident,)*) => {
+        /// The description of every resource.
+        pub static RESOURCES: &[Resource] = &[$($resource::DESCRIPTION),*];
 
+        /// Calls `each!(full name, accessors, method, [path arguments], [input])` for every operation.
+        #[doc(hidden)]
+        #[macro_export]
+        macro_rules! each_operation {
+            ($each:ident) => { $($crate::$resource!($each);)* };
+        }
+    };
+}
+
+resources! {
+    AccountsResource,
+    BackupJobsResource,
+    BackupResource,
+    BranchesResource,
+    CharactersResource,
+    ChatTransferJobsResource,
+    ClientDataResource,
+    ClientDataAuditLogsResource,
+    ClientDataCollectionsResource,
+    ClientDataDomainsResource,
+    ClientDataGrantsResource,
+    ClientDataItemsResource,
+    ClientsApiKeysResource,
+    ClientsResource,
+    ExportsResource,
+    FloorsResource,
+    HealthResource,
+    ImportsResource,
+    LlmInstancesResource,
+    LlmProfilesResource,
+    McpResource,
+    MemoriesResource,
+    MemoryEdgesResource,
+    MemoryJobsResource,
+    MemoryScopesResource,
+    MessagesResource,
+    OperationLogsResource,
+    PagesResource,
+    PresetEntriesResource,
+    PresetsResource,
+    ProjectsAgentBindingsResource,
+    ProjectsAgentJobsResource,
+    ProjectsDerivedOutputsResource,
+    ProjectsInboxResource,
+    ProjectsResource,
+    ProjectsSettingsResource,
+    PromptRuntimeResource,
+    RegexProfilesResource,
+    SessionStateResource,
+    SessionsResource,
+    TemporaryConversationsResource,
+    ToolsResource,
+    UsersResource,
+    VariablesResource,
+    VcTagsResource,
+    WorkspacesAgentTypesResource,
+    WorkspacesResource,
+    WorldbookEntriesResource,
+    WorldbooksResource,
+}
+
+/// The description of every operation.
 pub fn operations() -> impl Iterator<Item = &'static Operation> {
     RESOURCES.iter().flat_map(|resource| resource.operations)
 }

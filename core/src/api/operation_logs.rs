@@ -1,23 +1,29 @@
-//! client.operationLogs: the audit trail of what users, models and the system did. It holds references and
-//! summaries, never prompts, messages or keys.
+//! The audit trail.
 
 use tavern_kit_macros::{choice, record, resource};
 
 use super::*;
 
+/// The audit trail of what users, models and the system did. It holds references and summaries, never
+/// prompts, messages or keys.
 #[resource("operationLogs")]
 impl OperationLogsResource {
+    /// A page of the account's log.
     #[get("/operation-logs", bare)]
     pub fn list(#[query] options: OperationLogsListOptions) -> OperationLogsListResult;
 
-    /// Also open to those who may read the session's project. 404 not_found.
+    /// A page of one session's log, which is also open to those who may read its project.
+    ///
+    /// Errors: 404 `not_found`.
     #[get("/sessions/{session_id}/operation-logs", bare)]
     pub fn list_for_session(
         session_id: &str,
         #[query] options: OperationLogsScopedListOptions,
     ) -> OperationLogsListResult;
 
-    /// Also open to those who may read the floor's project. 404 not_found.
+    /// A page of one floor's log, which is also open to those who may read its project.
+    ///
+    /// Errors: 404 `not_found`.
     #[get("/floors/{floor_id}/operation-logs", bare)]
     pub fn list_for_floor(
         floor_id: &str,
@@ -25,6 +31,7 @@ impl OperationLogsResource {
     ) -> OperationLogsListResult;
 }
 
+/// How a logged operation ended.
 #[choice]
 pub enum OperationLogStatus {
     Succeeded,
@@ -33,13 +40,14 @@ pub enum OperationLogStatus {
     Cancelled,
 }
 
+/// The outcome of a permission check.
 #[choice]
 pub enum OperationLogResult {
     Allowed,
     Denied,
 }
 
-/// A nullable field that an older server leaves out reads as null.
+/// Who did what to which record, and how it went.
 #[record]
 pub struct OperationLogRecord {
     pub id: String,
@@ -61,19 +69,19 @@ pub struct OperationLogRecord {
     pub request_id: Nullable<String>,
     /// Such as http.
     pub source_type: String,
-    /// Such as update_session, create_tag, rollback_preset.
+    /// Such as `update_session`, `create_tag`, `rollback_preset`.
     pub action: String,
     pub status: OperationLogStatus,
     pub session_id: Nullable<String>,
     pub branch_id: Nullable<String>,
     pub floor_id: Nullable<String>,
     pub run_id: Nullable<String>,
-    /// Such as session, vc_tag.
+    /// Such as session, `vc_tag`.
     pub target_type: String,
     pub target_id: Nullable<String>,
     /// A few fields of the target before the change, or null.
     pub before_ref: Json,
-    /// And after it.
+    /// The same fields after the change.
     pub after_ref: Json,
     /// A summary of the difference, or null; its keys stay snake_case.
     pub diff: Json,
@@ -81,26 +89,16 @@ pub struct OperationLogRecord {
     pub created_at: i64,
 }
 
-#[record]
-pub struct OperationLogsListMeta {
-    pub total: i64,
-    pub limit: i64,
-    pub offset: i64,
-    pub has_more: bool,
-    /// Always created_at.
-    pub sort_by: String,
-    pub sort_order: SortOrder,
-}
-
+/// A page of the operation log.
 #[record]
 pub struct OperationLogsListResult {
     #[wire("data")]
     #[items]
     pub logs: Vec<OperationLogRecord>,
-    pub meta: OperationLogsListMeta,
+    pub meta: ListMeta,
 }
 
-/// A filter narrows what the caller may see and never widens it.
+/// Which entries of a session's or a floor's log to list. A filter never widens what the caller may see.
 #[record(base)]
 pub struct OperationLogsScopedListOptions {
     pub workspace_id: Option<String>,
@@ -122,11 +120,12 @@ pub struct OperationLogsScopedListOptions {
     pub limit: Option<i64>,
     #[default(0)]
     pub offset: Option<i64>,
-    /// By createdAt.
+    /// By `createdAt`.
     #[default("desc")]
     pub sort_order: Option<SortOrder>,
 }
 
+/// Which entries of the account's log to list.
 #[record(extends = OperationLogsScopedListOptions)]
 pub struct OperationLogsListOptions {
     pub session_id: Option<String>,

@@ -8,8 +8,10 @@ use crate::shape::{Described, Shape};
 
 macro_rules! patches {
     ($($name:ident($value:ty),)*) => {$(
+        /// A change to a field that can be cleared. To keep the field as it is, give no patch.
         #[derive(Clone, Debug, PartialEq, Serialize)]
         #[serde(untagged)]
+        #[cfg_attr(feature = "uniffi", derive(uniffi::Enum))]
         pub enum $name {
             /// Sends null.
             Clear,

@@ -1,44 +1,51 @@
-//! A regex profile is a list of find-and-replace rules run on chat text. New profiles come from
-//! imports.regex. All times are Unix milliseconds. Every write may answer 503 resource_busy.
+//! Regex profiles.
 
 use tavern_kit_macros::{record, resource};
 
 use super::*;
 
+/// Regex profiles: lists of find-and-replace rules that run on chat text. New ones come from `imports.regex`.
 #[resource("regexProfiles")]
 impl RegexProfilesResource {
-    /// Not paged.
+    /// Every profile, without its rules.
     #[get("/regex-profiles")]
-    pub fn list() -> Vec<RegexProfileListItem>;
+    pub fn list() -> Vec<PromptAssetSummary>;
 
-    /// 404 not_found.
+    /// A profile with its rules.
+    ///
+    /// Errors: 404 `not_found`.
     #[get("/regex-profiles/{profile_id}")]
     pub fn get_detail(profile_id: &str) -> RegexProfileDetail;
 
     /// Replaces the name and all the rules.
     ///
-    /// 400 validation_error without expectedVersion or expectedUpdatedAt; 400 regex_validation_error for a
-    /// rule that cannot be read.
-    ///
-    /// 404 regex_profile_not_found. 409 regex_profile_conflict.
+    /// Errors: 400 `validation_error` without `expectedVersion` or `expectedUpdatedAt`; 400
+    /// `regex_validation_error` for a rule that cannot be read. 404 `regex_profile_not_found`. 409
+    /// `regex_profile_conflict`.
     #[put("/regex-profiles/{profile_id}")]
-    pub fn update(profile_id: &str, #[body] options: RegexProfilesUpdateInput) -> RegexProfileListItem;
+    pub fn update(profile_id: &str, #[body] options: RegexProfilesUpdateInput) -> PromptAssetSummary;
 
-    /// Result: true when the status is 204; the response has no body.
+    /// Deletes a profile.
     ///
-    /// 404 regex_profile_not_found. 409 regex_profile_conflict.
+    /// Errors: 404 `regex_profile_not_found`. 409 `regex_profile_conflict`.
     #[delete("/regex-profiles/{profile_id}")]
-    pub fn remove(profile_id: &str, #[query] options: RegexProfilesRemoveQuery) -> bool;
+    pub fn remove(profile_id: &str, #[query] options: VersionGuard) -> bool;
 
-    /// Not paged; each record carries its whole snapshot. 404 regex_profile_not_found.
+    /// Every version of a profile, each with all its rules.
+    ///
+    /// Errors: 404 `regex_profile_not_found`.
     #[get("/regex-profiles/{profile_id}/versions")]
     pub fn list_versions(profile_id: &str) -> Vec<PromptAssetVersionRecord>;
 
-    /// 404 asset_version_not_found.
+    /// One version of a profile.
+    ///
+    /// Errors: 404 `asset_version_not_found`.
     #[get("/regex-profiles/{profile_id}/versions/{version_id}")]
     pub fn get_version(profile_id: &str, version_id: &str) -> PromptAssetVersionRecord;
 
-    /// Changes nothing. 404 asset_version_not_found.
+    /// What differs between two versions.
+    ///
+    /// Errors: 404 `asset_version_not_found`.
     #[post("/regex-profiles/{profile_id}/versions/compare")]
     pub fn compare_versions(
         profile_id: &str,
@@ -47,8 +54,8 @@ impl RegexProfilesResource {
 
     /// Writes the old version's rules as a new version. The name stays as it is.
     ///
-    /// 400 validation_error without expectedVersion or expectedUpdatedAt. 404 regex_profile_not_found or
-    /// asset_version_not_found. 409 regex_profile_conflict.
+    /// Errors: 400 `validation_error` without `expectedVersion` or `expectedUpdatedAt`. 404
+    /// `regex_profile_not_found` or `asset_version_not_found`. 409 `regex_profile_conflict`.
     #[post("/regex-profiles/{profile_id}/versions/{version_id}/rollback")]
     pub fn rollback_version(
         profile_id: &str,
@@ -57,26 +64,14 @@ impl RegexProfilesResource {
     ) -> PromptAssetRollbackResult;
 }
 
-#[record(base)]
-pub struct RegexProfileListItem {
-    pub id: String,
-    pub name: String,
-    /// Where it came from, such as "sillytavern".
-    pub source: String,
-    /// Counts writes, from 1; pass it back as expectedVersion.
-    pub version: i64,
-    pub created_at: i64,
-    pub updated_at: i64,
-}
-
-#[record(extends = RegexProfileListItem)]
+/// A regex profile with its rules.
+#[record(extends = PromptAssetSummary)]
 pub struct RegexProfileDetail {
-    /// The list of rules, each spelled like RegexProfileRuleInput.
+    /// The list of rules, each spelled like `RegexProfileRuleInput`.
     pub data: Json,
 }
 
-/// One rule, in SillyTavern's own camelCase spelling on the wire too. It may have further keys, which must be
-/// kept.
+/// One rule, in SillyTavern's own spelling. Further keys are kept.
 #[record(camel)]
 pub struct RegexProfileRuleInput {
     pub id: Option<String>,
@@ -96,7 +91,7 @@ pub struct RegexProfileRuleInput {
     pub prompt_only: Option<bool>,
     /// Also when a message is edited and regenerated.
     pub run_on_edit: Option<bool>,
-    /// SillyTavern's mode for macros inside findRegex; 0 leaves them alone.
+    /// SillyTavern's mode for macros inside `findRegex`; 0 leaves them alone.
     pub substitute_regex: Option<i64>,
     /// The range of message depths the rule applies to.
     pub min_depth: Option<i64>,
@@ -111,13 +106,7 @@ pub struct RegexProfileRuleInput {
 pub struct RegexProfilesUpdateInput {
     /// Not blank.
     pub name: String,
-    /// Sent exactly as given: no key is renamed, and keys the type does not list are kept.
+    /// All the rules, which are sent as they are.
     #[untouched]
     pub data: Vec<RegexProfileRuleInput>,
-}
-
-/// What `regexProfiles.remove` takes.
-#[record]
-pub struct RegexProfilesRemoveQuery {
-    pub expected_version: Option<i64>,
 }

@@ -1,54 +1,57 @@
-//! client.sessionState: named JSON values (slots, grouped in namespaces) that follow a session's branches and
-//! are snapshotted at each floor. No list here is paged. An unknown session or floor, or another account's,
-//! gives 404 not_found. A server with client data turned off answers 404, or 503 feature_unavailable. The
-//! server's /session-state/ routes are for its own debugging and, by its documentation, belong in no client
-//! library.
+//! Values that follow a session's branches.
 
 use tavern_kit_macros::{alias, choice, record, resource, union};
 
 use super::*;
 
+/// Named JSON values (slots, grouped in namespaces) that follow a session's branches and are saved at each
+/// floor. A server with client data turned off answers 404, or 503 `feature_unavailable`.
 #[resource("sessionState")]
 impl SessionStateResource {
+    /// The session's built-in and custom namespaces, with their slots.
     #[get("/sessions/{session_id}/state/namespaces")]
     pub fn list_namespaces(session_id: &str) -> Vec<SessionStateNamespaceDefinition>;
 
-    /// 409 session_state_namespace_reserved (game_state and anything under it),
-    /// session_state_namespace_already_registered, session_state_namespace_count_limit_exceeded.
+    /// Registers a namespace, so that the client can write to it.
+    ///
+    /// Errors: 409 `session_state_namespace_reserved` (`game_state` and anything under it),
+    /// `session_state_namespace_already_registered`, `session_state_namespace_count_limit_exceeded`.
     #[post("/sessions/{session_id}/state/namespaces")]
     pub fn register_namespace(
         session_id: &str,
         #[body] options: SessionStateRegisterNamespaceInput,
     ) -> SessionStateCustomNamespaceDefinition;
 
-    /// Takes effect at once. 404 session_state_namespace_not_registered; 409
-    /// session_state_public_write_forbidden (a built-in namespace), session_state_payload_too_large.
+    /// Sets a slot on a branch, at once and outside any turn.
     ///
-    /// 409 when storage is full: session_state_namespace_item_limit_exceeded,
-    /// session_state_namespace_byte_limit_exceeded, session_state_account_item_limit_exceeded,
-    /// session_state_account_byte_limit_exceeded.
+    /// Errors: 404 `session_state_namespace_not_registered`; 409 `session_state_public_write_forbidden` (a
+    /// built-in namespace), `session_state_payload_too_large`. 409 when storage is full:
+    /// `session_state_namespace_item_limit_exceeded`, `session_state_namespace_byte_limit_exceeded`,
+    /// `session_state_account_item_limit_exceeded`, `session_state_account_byte_limit_exceeded`.
     #[post("/sessions/{session_id}/state/values/write")]
     pub fn write_value(
         session_id: &str,
         #[body] options: SessionStateWriteValueInput,
     ) -> SessionStateResolvedValue;
 
-    /// A DELETE with a JSON body. The value becomes present false; the slot and its history remain.
+    /// Makes a slot read as not present. The slot and its history remain.
     ///
-    /// 404 session_state_namespace_not_registered; 409 session_state_public_write_forbidden.
+    /// Errors: 404 `session_state_namespace_not_registered`; 409 `session_state_public_write_forbidden`.
     #[delete("/sessions/{session_id}/state/values")]
     pub fn delete_value(
         session_id: &str,
         #[body] options: SessionStateDeleteValueInput,
     ) -> SessionStateResolvedValue;
 
-    /// A slot with no value is listed too, with source none and present false.
+    /// The values of a branch, now or as of a floor. A slot without a value is listed too, with `present`
+    /// false.
     #[get("/sessions/{session_id}/state/resolve")]
     pub fn resolve(
         session_id: &str,
         #[query] options: SessionStateResolveQuery,
     ) -> Vec<SessionStateResolvedValue>;
 
+    /// The values that were saved when a floor committed.
     #[get("/sessions/{session_id}/state/floors/{floor_id}/snapshot")]
     pub fn get_floor_snapshots(
         session_id: &str,
@@ -56,17 +59,19 @@ impl SessionStateResource {
         #[query] options: SessionStateFilter,
     ) -> Vec<SessionStateSnapshotValue>;
 
+    /// How a floor's values differ from another floor's, or from a branch's current ones.
     #[get("/sessions/{session_id}/state/diff")]
     pub fn diff(session_id: &str, #[query] options: SessionStateDiffQuery) -> Vec<SessionStateDiffEntry>;
 }
 
+/// Whether a namespace is the server's own or was registered by a client.
 #[choice]
 pub enum SessionStateOwnerKind {
     BuiltIn,
     Custom,
 }
 
-/// These routes show only public_stable slots.
+/// How public a slot is. Clients see only `public_stable` ones.
 #[choice]
 pub enum SessionStateExposureLifecycle {
     PublicStable,
@@ -74,7 +79,8 @@ pub enum SessionStateExposureLifecycle {
     InternalOnly,
 }
 
-/// fork_on_branch: a new branch starts from the value at its source floor.
+/// How a slot's value follows branches. With `fork_on_branch`, a new branch starts from the value at its
+/// source floor.
 #[choice]
 pub enum SessionStateVisibilityMode {
     SessionShared,
@@ -82,14 +88,14 @@ pub enum SessionStateVisibilityMode {
     ForkOnBranch,
 }
 
-/// commit_bound: sent with a turn, and applied only if that turn commits.
+/// Whether a write takes effect at once, or only if the turn that it is sent with commits.
 #[choice]
 pub enum SessionStateWriteMode {
     Direct,
     CommitBound,
 }
 
-/// Whether a retry may repeat the write.
+/// Whether a retry may repeat a write.
 #[choice]
 pub enum SessionStateReplaySafety {
     Safe,
@@ -98,6 +104,7 @@ pub enum SessionStateReplaySafety {
     Uncertain,
 }
 
+/// Where a slot's value was found.
 #[choice]
 pub enum SessionStateResolveSource {
     None,
@@ -107,6 +114,7 @@ pub enum SessionStateResolveSource {
     LatestMainSnapshot,
 }
 
+/// How a slot differs between the two sides.
 #[choice]
 pub enum SessionStateDiffChangeType {
     Added,
@@ -115,12 +123,15 @@ pub enum SessionStateDiffChangeType {
     Unchanged,
 }
 
+/// The kind of program that a namespace belongs to, such as "plugin".
 #[alias]
 pub type SessionStateLogicalOwnerType = String;
 
+/// Where a namespace's rule for retries comes from.
 #[alias]
 pub type SessionStateReplayPolicySource = String;
 
+/// What a client can do with a slot.
 #[record]
 pub struct SessionStateSlotCapabilities {
     pub client_readable: bool,
@@ -130,6 +141,7 @@ pub struct SessionStateSlotCapabilities {
     pub supports_diff: bool,
 }
 
+/// A slot and its rules.
 #[record]
 pub struct SessionStateSlotDefinition {
     pub slot: String,
@@ -153,11 +165,11 @@ pub struct SessionStateCustomNamespaceDefaultSlotTemplate {
     pub allowed_write_modes: Vec<SessionStateWriteMode>,
     pub supports_snapshot: bool,
     pub supports_diff: bool,
-    /// Such as system_default.
+    /// Such as `system_default`.
     pub replay_policy_source: SessionStateReplayPolicySource,
 }
 
-/// game_state, with the slots scene and world; clients can only read it.
+/// The server's own namespace `game_state`, with the slots "scene" and "world". Clients can only read it.
 #[record]
 pub struct SessionStateBuiltInNamespaceDefinition {
     pub namespace: String,
@@ -166,6 +178,7 @@ pub struct SessionStateBuiltInNamespaceDefinition {
     pub slots: Vec<SessionStateSlotDefinition>,
 }
 
+/// A namespace that a client has registered.
 #[record]
 pub struct SessionStateCustomNamespaceDefinition {
     pub namespace: String,
@@ -178,13 +191,14 @@ pub struct SessionStateCustomNamespaceDefinition {
     pub slots: Vec<SessionStateSlotDefinition>,
 }
 
-/// Told apart by ownerKind.
+/// A namespace, in the form that its `ownerKind` names.
 #[union]
 pub enum SessionStateNamespaceDefinition {
     BuiltIn(SessionStateBuiltInNamespaceDefinition),
     Custom(SessionStateCustomNamespaceDefinition),
 }
 
+/// A slot's value on a branch.
 #[record]
 pub struct SessionStateResolvedValue {
     pub namespace: String,
@@ -205,6 +219,7 @@ pub struct SessionStateResolvedValue {
     pub updated_at: Nullable<i64>,
 }
 
+/// A slot's value as it was when a floor committed.
 #[record]
 pub struct SessionStateSnapshotValue {
     pub namespace: String,
@@ -221,7 +236,7 @@ pub struct SessionStateSnapshotValue {
     pub committed_at: Nullable<i64>,
 }
 
-/// Left is the `against` side, right is the floor given as floorId.
+/// One slot on both sides of a comparison. Left is the `against` side, and right the floor.
 #[record]
 pub struct SessionStateDiffEntry {
     pub namespace: String,
@@ -244,6 +259,7 @@ pub struct SessionStateDiffAgainstLive {
     pub branch_id: String,
 }
 
+/// The values that another floor had.
 #[record]
 pub struct SessionStateDiffAgainstFloor {
     #[literal("floor")]
@@ -251,27 +267,35 @@ pub struct SessionStateDiffAgainstFloor {
     pub floor_id: String,
 }
 
+/// What a floor's values are compared with.
 #[union]
 pub enum SessionStateDiffAgainst {
     Live(SessionStateDiffAgainstLive),
     Floor(SessionStateDiffAgainstFloor),
 }
 
-/// A slot without a namespace makes the call fail before any request is sent.
+/// Which slots to look at. A slot needs its namespace.
 #[record(base, on_write = require_namespace)]
 pub struct SessionStateFilter {
     pub namespace: Option<String>,
     pub slot: Option<String>,
 }
 
+fn require_namespace(filter: &mut Fields<'_>) -> Result<(), Mismatch> {
+    if filter.has("slot") && !filter.has("namespace") {
+        return Err(Problem::Refused("a slot needs a namespace").into());
+    }
+    Ok(())
+}
+
 /// What `sessionState.registerNamespace` takes.
 #[record]
 pub struct SessionStateRegisterNamespaceInput {
-    /// At most 128 characters: dot-separated parts, each matching [a-z][a-z0-9_]*.
+    /// At most 128 characters: parts that match `[a-z][a-z0-9_]*`, joined with dots.
     pub namespace: String,
     /// Such as plugin; the same form as a namespace.
     pub logical_owner_type: SessionStateLogicalOwnerType,
-    /// At most 256 characters, matching [a-z0-9@][a-z0-9._:@/-]*.
+    /// At most 256 characters, matching `[a-z0-9@][a-z0-9._:@/-]*`.
     pub logical_owner_id: String,
 }
 
@@ -306,15 +330,7 @@ pub struct SessionStateResolveQuery {
 #[record(extends = SessionStateFilter, on_write = write_against)]
 pub struct SessionStateDiffQuery {
     pub floor_id: String,
-    /// Sent as the text live for kind live, and as floor: followed by against.floorId for kind floor.
     pub against: SessionStateDiffAgainst,
-}
-
-pub(super) fn require_namespace(filter: &mut Fields<'_>) -> Result<(), Mismatch> {
-    if filter.has("slot") && !filter.has("namespace") {
-        return Err(Problem::Refused("a slot needs a namespace").into());
-    }
-    Ok(())
 }
 
 /// The server takes `against=live` with a `branch_id`, or `against=floor:ID`.

@@ -1,19 +1,11 @@
-//! Types that many resources share. Every field whose name ends in At is a Unix time in milliseconds.
+//! Token counts.
 
-use tavern_kit_macros::{choice, record};
+use tavern_kit_macros::record;
 
 use super::*;
 
-#[choice]
-pub enum SortOrder {
-    Asc,
-    Desc,
-}
-
-/// Token counts as the model provider reported them. The server writes prompt_tokens, completion_tokens and
-/// total_tokens; input and output are other providers' words for the first two. The client reads each field
-/// in its camelCase spelling first, then in snake_case, and leaves out one that is not a number. A missing or
-/// null usage gives {}.
+/// Token counts as the model's provider reported them. "input" and "output" are other providers' words for
+/// "prompt" and "completion".
 #[record(on_read = keep_numbers)]
 pub struct ApiUsage {
     /// Written by the model.

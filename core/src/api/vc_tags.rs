@@ -1,38 +1,45 @@
-//! client.vcTags: names for points in history, like the tags of a version control system. A tag points at a
-//! floor or an asset version and copies nothing.
+//! Names for points in history.
 
 use tavern_kit_macros::{choice, record, resource};
 
 use super::*;
 
+/// Names for points in history, like the tags of a version control system. A tag points at a floor or an
+/// asset version, and copies nothing.
 #[resource("vcTags")]
 impl VcTagsResource {
-    /// 400 invalid_tag_session when the floor is in another session; 404 floor_not_found,
-    /// asset_version_not_found, session_not_found; 409 tag_exists.
+    /// Names a floor or an asset version.
+    ///
+    /// Errors: 400 `invalid_tag_session` when the floor is in another session; 404 `floor_not_found`,
+    /// `asset_version_not_found`, `session_not_found`; 409 `tag_exists`.
     #[post("/vc-tags")]
     pub fn create(#[body] options: VcTagsCreateInput) -> VcTagRecord;
 
+    /// A page of tags.
     #[get("/vc-tags", bare)]
     pub fn list(#[query] options: VcTagsListQuery) -> VcTagsListResult;
 
-    /// 404 tag_not_found.
+    /// One tag.
+    ///
+    /// Errors: 404 `tag_not_found`.
     #[get("/vc-tags/{tag_id}")]
     pub fn get_detail(tag_id: &str) -> VcTagRecord;
 
-    /// Result: when the response has no such field: whether the status was 200.
+    /// Deletes a tag. Its target is untouched.
     ///
-    /// The target is untouched. 404 tag_not_found.
+    /// Errors: 404 `tag_not_found`.
     #[delete("/vc-tags/{tag_id}", at = "data.deleted")]
     pub fn remove(tag_id: &str) -> bool;
 }
 
-/// asset_version: a version of a character, preset, worldbook or regex profile.
+/// What a tag points at: a floor, or a version of a character, preset, worldbook or regex profile.
 #[choice]
 pub enum VcTagTargetType {
     Floor,
     AssetVersion,
 }
 
+/// A name for a floor or an asset version.
 #[record]
 pub struct VcTagRecord {
     pub id: String,
@@ -43,27 +50,17 @@ pub struct VcTagRecord {
     pub session_id: Nullable<String>,
     /// Null when there is none.
     pub metadata: Json,
-    /// The create_tag entry in the operation log.
+    /// The `create_tag` entry in the operation log.
     pub created_by_operation_id: Nullable<String>,
     pub created_at: i64,
 }
 
-#[record]
-pub struct VcTagsListMeta {
-    pub total: i64,
-    pub limit: i64,
-    pub offset: i64,
-    pub has_more: bool,
-    /// Always created_at.
-    pub sort_by: String,
-    pub sort_order: SortOrder,
-}
-
+/// A page of tags.
 #[record]
 pub struct VcTagsListResult {
     #[items]
     pub data: Vec<VcTagRecord>,
-    pub meta: VcTagsListMeta,
+    pub meta: ListMeta,
 }
 
 /// What `vcTags.create` takes.
@@ -89,7 +86,7 @@ pub struct VcTagsListQuery {
     pub limit: Option<i64>,
     #[default(0)]
     pub offset: Option<i64>,
-    /// By createdAt.
+    /// By `createdAt`.
     #[default("desc")]
     pub sort_order: Option<SortOrder>,
 }

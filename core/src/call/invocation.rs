@@ -218,7 +218,8 @@ impl Invocation {
                 Err(Problem::Refused("it has none of the fields").into())
             }
             (Some(result), _) => Ok(result),
-            // Such a flag only repeats what the status says.
+            (None, Shape::Bool) if self.operation.needs_flag && is_api() => Ok(b"false".into()),
+            // Any other flag only repeats what the status says.
             (None, Shape::Bool) if is_api() => Ok(b"true".into()),
             (None, Shape::Nullable(_)) if is_api() => Ok(b"null".into()),
             (None, _) => Err(missing()),

@@ -28,6 +28,8 @@ pub struct Operation {
     /// The server may be silent for as long as a model thinks.
     pub generates: bool,
     pub takes_caller_owner: bool,
+    /// A success without its flag is false, where it would otherwise be true.
+    pub needs_flag: bool,
     /// The arguments that JavaScript takes before its `options`.
     pub positional: &'static [&'static str],
     pub about: ForDocs<About>,

@@ -118,6 +118,12 @@ impl Fields<'_> {
         }
     }
 
+    pub fn null_if_empty(&mut self, key: &str) {
+        if self.get(key).is_some_and(JsonText::is_empty) {
+            self.set(key, "null");
+        }
+    }
+
     pub fn remove(&mut self, key: &str) {
         let Some(position) = self.position(key) else { return };
         let removed = self.output.members.remove(position);

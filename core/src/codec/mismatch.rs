@@ -30,6 +30,11 @@ impl Mismatch {
         self.0.1.trim_start_matches('.')
     }
 
+    /// Whether the record itself, and not one inside it, lacks an essential field.
+    pub(super) fn lacks_own_essential(&self) -> bool {
+        *self.problem() == Problem::MissingEssential && !self.path().contains(['.', '['])
+    }
+
     #[cold]
     pub(crate) fn under(mut self, key: &str) -> Self {
         self.0.1 = format!(".{key}{}", self.0.1);

@@ -83,8 +83,16 @@ impl<'a> Transcoder<'a> {
         self.output.json.push(b'[');
         let (mut more, mut index) = (self.input.open(b']')?, 0);
         while more {
-            self.value(item).map_err(|mismatch| mismatch.at_index(index))?;
-            self.output.json.push(b',');
+            let (written, members) = (self.output.json.len(), self.output.members.len());
+            match self.value(item) {
+                Ok(()) => self.output.json.push(b','),
+                // The item has been read to its end, and is of no use.
+                Err(mismatch) if mismatch.lacks_own_essential() => {
+                    self.output.json.truncate(written);
+                    self.output.members.truncate(members);
+                }
+                Err(mismatch) => return Err(mismatch.at_index(index)),
+            }
             (more, index) = (self.input.more(b']')?, index + 1);
         }
         self.output.close(b']');

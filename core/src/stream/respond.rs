@@ -53,6 +53,7 @@ pub static ANY_TURN: Operation = Operation {
     at: "",
     generates: true,
     takes_caller_owner: false,
+    needs_flag: false,
     positional: &[],
     about: ForDocs::new(About { doc: "", js_options: None, path_shapes: &[] }),
 };
