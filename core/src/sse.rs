@@ -59,8 +59,7 @@ impl Parser {
             self.after_cr = ending == b"\r";
             bytes = ending.strip_prefix(b"\r\n").unwrap_or(&ending[1..]);
         }
-        // The margin is for the field's name, which does not count towards the limit.
-        self.check_size((self.line.len() + bytes.len()).saturating_sub(BOM.len() + "event: ".len()))?;
+        self.check_line(bytes)?;
         self.line.extend_from_slice(bytes);
         Ok(())
     }
@@ -80,6 +79,7 @@ impl Parser {
     }
 
     fn end_line(&mut self, tail: &[u8], emit: &mut impl FnMut(Item<'_>) -> Result<()>) -> Result<()> {
+        self.check_line(tail)?;
         let mut line = tail;
         if !self.line.is_empty() {
             self.line.extend_from_slice(tail);
@@ -91,6 +91,11 @@ impl Parser {
         self.event.take_line(line, emit)?;
         self.line.clear();
         self.check_size(self.event.name.len().max(self.event.data.len().saturating_sub(1)))
+    }
+
+    /// The margin is for the field's name, which does not count towards the limit.
+    fn check_line(&self, tail: &[u8]) -> Result<()> {
+        self.check_size((self.line.len() + tail.len()).saturating_sub(BOM.len() + "event: ".len()))
     }
 
     fn check_size(&self, size: usize) -> Result<()> {

@@ -63,8 +63,9 @@ impl Answer {
     /// The name that `Content-Disposition` gives a download, without any folder.
     pub fn file_name(&self) -> Option<String> {
         let disposition = self.headers.get("content-disposition")?;
-        let parameter = |name| Some(disposition.split_once(name)?.1);
-        let name = match (parameter("filename*=UTF-8''"), parameter("filename=\""), parameter("filename=")) {
+        let lower_case = disposition.to_ascii_lowercase();
+        let parameter = |name: &str| Some(&disposition[lower_case.find(name)? + name.len()..]);
+        let name = match (parameter("filename*=utf-8''"), parameter("filename=\""), parameter("filename=")) {
             (Some(encoded), ..) => {
                 percent_encoding::percent_decode_str(encoded.split(';').next()?).decode_utf8_lossy()
             }

@@ -6,9 +6,9 @@ use tavern_kit_macros::record;
 
 use super::{Answer, CallOptions, Client, Handling, url};
 use crate::{
-    Result,
+    Error, Result,
     call::target::{fill_route, push_query},
-    codec::JsonText,
+    codec::{self, JsonText},
     transport::{Bytes, Request},
 };
 
@@ -47,7 +47,11 @@ impl Client {
             Some(values) => fill_route(&raw.path, &mut |name| values.get(name).cloned())?,
             None => raw.path,
         };
-        for (key, value) in JsonText(raw.query_json.as_deref().unwrap_or_default().as_bytes()).members() {
+        let query = codec::check(raw.query_json.as_deref().unwrap_or("{}").as_bytes(), self.limits().depth());
+        let query = query.ok().filter(|query| query.is_object() || query.0 == b"null");
+        for (key, value) in
+            query.ok_or_else(|| Error::invalid_input("The query must be a JSON object"))?.members()
+        {
             push_query(&mut path, &JsonText(&[b"\"", key, b"\""].concat()).to_plain_text(), value);
         }
         let method = raw.method.as_deref().unwrap_or(if raw.body.is_some() { "POST" } else { "GET" });

@@ -2,3 +2,7 @@
 mod cards;
 #[cfg(feature = "files")]
 mod chat_logs;
+#[cfg(feature = "reqwest")]
+mod client;
+mod codec;
+mod sse;
