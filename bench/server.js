@@ -3,13 +3,15 @@
 import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { setTimeout } from "node:timers/promises";
-import { event, session, timeline, tokens } from "./wire.js";
+import { event, run, savedTurn, session, timeline, tokens } from "./wire.js";
 
 const made = new Map();
 const cached = (key, make) => made.get(key) ?? made.set(key, make()).get(key);
 
 const start = event("start", { branch_id: "main", floor_id: "f1", floor_no: 1 });
 const done = (pieces) => event("done", { floor_id: "f1", floor_no: 1, generated_text: pieces.join(""), summaries: [] });
+
+const LENGTHS = { burst: 50_000, long: 64_000 };
 
 const turns = {
   /** 50 chunks a second, each written in two pieces as the server writes it. */
@@ -28,7 +30,22 @@ const turns = {
 
   burst(response, language) {
     const render = (pieces) => start + pieces.map((chunk) => event("chunk", { chunk })).join("") + done(pieces);
-    response.end(cached(`burst ${language}`, () => Buffer.from(render(tokens(language, 50_000)))));
+    response.end(cached(`burst ${language}`, () => Buffer.from(render(tokens(language, LENGTHS.burst)))));
+  },
+
+  /** With a `run` event, which repeats the reply so far, after every 1,024 characters. */
+  long(response, language) {
+    const render = (pieces) => {
+      let [text, snapshotAt] = ["", 0];
+      const events = pieces.map((chunk) => {
+        text += chunk;
+        if (text.length - snapshotAt < 1024) return event("chunk", { chunk });
+        snapshotAt = text.length;
+        return event("chunk", { chunk }) + event("run", run(text));
+      });
+      return start + events.join("") + done(pieces);
+    };
+    response.end(cached(`long ${language}`, () => Buffer.from(render(tokens(language, LENGTHS.long)))));
   },
 };
 
@@ -39,12 +56,14 @@ const server = createServer((request, response) => {
   const json = (make) =>
     send(
       "application/json",
-      cached(`${make.name} ${language}`, () => Buffer.from(JSON.stringify(make(language)))),
+      cached(`${action} ${id} ${language}`, () => Buffer.from(JSON.stringify(make(language)))),
     );
 
   if (language === "") return send("text/html", Buffer.from("<!doctype html>"));
   if (language.endsWith(".js")) return send("text/javascript", readFileSync(new URL(language, process.argv[2])));
   if (!id) return response.writeHead(404).end();
+  if (action === "active-run") return json(() => ({ data: { session_id: id, active_run: null } }));
+  if (action === "timeline" && id in LENGTHS) return json(() => savedTurn(tokens(language, LENGTHS[id]).join("")));
   if (action !== "respond") return json(action === "timeline" ? timeline : session);
   response.writeHead(200, { "content-type": "text/event-stream" }).flushHeaders();
   request.resume().on("end", () => turns[id](response, language));

@@ -1,10 +1,12 @@
 // Runs in the process that is measured, in Node or in a page.
 
 import { createTavernClient } from "tavern-kit";
+import { chatWorkloads } from "./chat.js";
 import { clientWorkloads } from "./client.js";
+import { helperWorkloads } from "./helpers.js";
 
 /** Each has a `title`, its `targets` by host, and the same job done by `kit(client)` and by `peer(baseUrl)`. */
-export const workloads = { ...clientWorkloads };
+export const workloads = { ...clientWorkloads, ...chatWorkloads, ...helperWorkloads };
 
 let client;
 let result;

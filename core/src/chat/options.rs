@@ -58,7 +58,7 @@ pub struct ChatTurnOptions {
 }
 
 /// The model's settings for a turn.
-#[record]
+#[record(extends = RespondGenerationParams)]
 pub struct ChatGenerationParams {
     /// In a temporary conversation: the budget for assembling the prompt.
     pub max_context_tokens: Option<i64>,

@@ -43,9 +43,11 @@ impl Store {
         });
         let mut sighting = Ok(Sighting::Absent);
         if turn.after_floor_no.is_some() && !was_refused {
-            if self.view().status() != ChatStatus::Stopping {
-                self.view().set_status(ChatStatus::Reconnecting, false);
-            }
+            // After a stop, or the server's own word of a failure, no connection has been lost.
+            let is_lost =
+                cause.as_ref().is_none_or(|cause| cause.kind != ErrorKind::Cancelled && cause.code.is_none());
+            let status = if is_lost { ChatStatus::Reconnecting } else { self.view().status() };
+            self.view().set_status(status, false);
             sighting = self.settle(&turn).await;
         }
         let mut view = self.view();
