@@ -156,7 +156,7 @@ impl Card {
     }
 
     fn read_json(bytes: &[u8]) -> Result<Self> {
-        let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
+        let (text, is_malformed) = super::text::decode(bytes);
         if is_malformed {
             return Err(Error::invalid_input("The card is neither a PNG nor JSON in UTF-8"));
         }

@@ -60,7 +60,7 @@ impl ChatLog {
     /// Keeps every good line. It fails only for a file that is past a limit or has no good line at all.
     pub fn read(bytes: &[u8]) -> Result<Self> {
         check_size("The chat file", bytes.len(), MAX_CHAT_FILE_BYTES)?;
-        let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
+        let (text, is_malformed) = super::text::decode(bytes);
         let lines = || text.lines().flat_map(|line| line.trim_end_matches('\r').split('\r'));
         if lines().nth(MAX_CHAT_LINES).is_some() {
             return Err(Error::invalid_input(format!("The chat file has more than {MAX_CHAT_LINES} lines")));

@@ -8,6 +8,7 @@ mod chat_log;
 mod date;
 mod png;
 mod repair;
+mod text;
 
 pub use card::{Card, CardSpec};
 pub use character::{Character, LoreEntry, LorePosition, Lorebook};
