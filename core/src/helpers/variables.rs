@@ -14,9 +14,9 @@ use super::{
 use crate::{
     Json, JsonObject,
     api::{
-        BranchVariableScopeRef, PageStagedVariableWriteIntent, PageStagedVariableWriteOp,
-        PageStagedVariableWriteSnapshot, PageStagedVariableWriteStatus, PageVariablePromotionTraceSnapshot,
-        ResolvedVariablesSnapshot, VariablePromotionTraceRecord, VariableScope,
+        BranchVariableScopeRef, PageStagedVariableWriteIntent, PageStagedVariableWriteSnapshot,
+        PageStagedVariableWriteStatus, PageVariablePromotionTraceSnapshot, ResolvedVariablesSnapshot,
+        VariablePromotionTraceRecord, VariableScope, WriteOperation,
     },
 };
 
@@ -50,7 +50,7 @@ pub struct VariableInspectorLayerValue {
 pub struct FlattenedPageStagedVariableWrite {
     pub id: String,
     pub key: String,
-    pub op: PageStagedVariableWriteOp,
+    pub op: WriteOperation,
     pub value: Json,
     pub preview: String,
     pub intent: PageStagedVariableWriteIntent,

@@ -1,4 +1,4 @@
-// Keys come from stored data. `Object.fromEntries` makes `__proto__` an ordinary one, where assigning would not.
+// Keys come from stored data, so `__proto__` must be an ordinary one. Plain assignment would set the prototype.
 
 import type { ClientDataCallerOwner, ClientDataCollectionItems, ClientDataItemRecord } from "../../generated/api.js";
 import { wasm } from "../wasm.js";
@@ -45,14 +45,14 @@ export function toClientDataMap(
 ): ClientDataValueMap {
   const ids = [...items.map((item) => item.collectionId), ...collections.map((collection) => collection.id)];
   const found = wasm().findCollections(...packTexts(ids), items.length);
-  const named = items.map((item, at) => ({
-    item,
-    name: collections[found[at] ?? -1]?.collectionName ?? item.collectionId,
-  }));
-  const groups = pickGroups(named, wasm().groupByKey(...packTexts(named.map(({ name }) => name))));
-  return Object.fromEntries(
-    groups.map((own) => [own[0].name, Object.fromEntries(own.map(({ item }) => [item.itemKey, item.valueJson]))]),
-  );
+  const byName = new Map<string, Record<string, unknown>>();
+  items.forEach(({ collectionId, itemKey, valueJson }, at) => {
+    const name = collections[found[at] as number]?.collectionName ?? collectionId;
+    const values = byName.get(name) ?? {};
+    byName.set(name, values);
+    setOwn(values, itemKey, valueJson);
+  });
+  return Object.fromEntries(byName);
 }
 
 /** Asks the server for one item, by its collection's name and its key. */
@@ -64,4 +64,11 @@ export async function resolveItemByPath(
   options?: { accountId?: string | undefined },
 ): Promise<ClientDataItemRecord> {
   return await client.clientData.items.getByKey({ accountId: options?.accountId, domainId, collectionName, itemKey });
+}
+
+/** Defining is slow, so it is kept for the keys that an object inherits. */
+function setOwn(record: Record<string, unknown>, key: string, value: unknown): void {
+  if (key in Object.prototype)
+    Object.defineProperty(record, key, { value, enumerable: true, writable: true, configurable: true });
+  else record[key] = value;
 }

@@ -26,6 +26,12 @@ export function packNumbers<T>(items: readonly T[], read: (item: T) => number): 
   return new Float64Array(items.map(read));
 }
 
+/** A verdict's first word, and what follows its space. */
+export function firstWord(verdict: string): [word: string, rest: string] {
+  const space = verdict.indexOf(" ");
+  return [verdict.slice(0, space), verdict.slice(space + 1)];
+}
+
 /** The items at these positions. */
 export function pick<T>(items: readonly T[], positions: Uint32Array): T[] {
   const picked: T[] = [];

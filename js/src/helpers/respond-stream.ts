@@ -8,7 +8,7 @@ import type {
 } from "../../generated/api.js";
 import type { TavernRespondStreamEvent } from "../calls.js";
 import { wasm } from "../wasm.js";
-import { optionalText, packTexts } from "./packed.js";
+import { firstWord, optionalText, packTexts } from "./packed.js";
 import { remembered } from "./remembered.js";
 import { isTerminalToolPhase } from "./tools.js";
 import { resolveUsage } from "./usage.js";
@@ -72,18 +72,19 @@ function record(state: RespondStreamState, { type, payload }: TavernRespondStrea
 }
 
 function recordTool(state: RespondStreamState, tool: TavernRespondToolPayload): RespondStreamState {
+  const activeTools = { ...state.activeTools, [tool.executionId]: tool };
+  if (isTerminalToolPhase(tool.phase)) Reflect.deleteProperty(activeTools, tool.executionId);
+  return { ...state, activeTools, toolEvents: [...state.toolEvents, tool], warnings: warn(state.warnings, tool) };
+}
+
+function warn(warnings: RespondStreamWarning[], tool: TavernRespondToolPayload): RespondStreamWarning[] {
   const { executionId, toolName, phase, replaySafety } = tool;
-  const earlierCodes = state.warnings.filter((each) => each.executionId === executionId).map((each) => each.code);
+  const earlierCodes = warnings.filter((each) => each.executionId === executionId).map((each) => each.code);
   const texts = packTexts([executionId, toolName, phase, replaySafety, ...earlierCodes]);
   const warning = wasm().newWarning(...texts, optionalText(tool.message));
-  const activeTools = { ...state.activeTools, [executionId]: tool };
-  if (isTerminalToolPhase(phase)) Reflect.deleteProperty(activeTools, executionId);
-  return {
-    ...state,
-    activeTools,
-    toolEvents: [...state.toolEvents, tool],
-    warnings: warning ? [...state.warnings, JSON.parse(warning) as RespondStreamWarning] : state.warnings,
-  };
+  if (!warning) return warnings;
+  const [code, message] = firstWord(warning);
+  return [...warnings, { code, message, executionId, toolName }];
 }
 
 /** What the last event leaves out is taken from what came before it. */

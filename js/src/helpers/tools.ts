@@ -9,6 +9,20 @@ import { wasm } from "../wasm.js";
 import { packRows, packTexts, pickGroups } from "./packed.js";
 import { remembered } from "./remembered.js";
 
+/** In the order in which wasm gives them. */
+const COUNTS = [
+  "totalTools",
+  "availableTools",
+  "unavailableTools",
+  "conflictTools",
+  "safeTools",
+  "confirmOnReplayTools",
+  "neverAutoReplayTools",
+  "uncertainTools",
+  "replayWarnings",
+  "conflictRecords",
+] as const;
+
 const isTerminal = remembered((phase) => wasm().isTerminalPhase(phase));
 
 /** True for every phase but `start`. A turn also stops at a call that awaits confirmation. */
@@ -47,5 +61,6 @@ export function summarizeRuntimeToolCatalog({
   conflicts,
 }: SessionRuntimeToolCatalog): RuntimeToolCatalogSummary {
   const rows = packRows(tools, (tool) => [tool.availability, tool.replaySafety]);
-  return JSON.parse(wasm().summarizeTools(...rows, conflicts.length)) as RuntimeToolCatalogSummary;
+  const counts = wasm().summarizeTools(...rows, conflicts.length);
+  return Object.fromEntries(COUNTS.map((name, at) => [name, counts[at]])) as RuntimeToolCatalogSummary;
 }

@@ -15,15 +15,13 @@ pub fn group_by_key(keys: &str, lengths: &[u32]) -> Vec<usize> {
     packed::groups(order::groups(&packed::texts(keys, lengths)))
 }
 
-/// The ids of `items` items, and then those of the collections. It gives -1 for an unknown collection.
+/// The ids of `items` items, and then those of the collections. An unknown collection is at a position
+/// past the last.
 #[wasm_bindgen(js_name = findCollections)]
-pub fn find_collections(ids: &str, lengths: &[u32], items: usize) -> Vec<i32> {
+pub fn find_collections(ids: &str, lengths: &[u32], items: usize) -> Vec<usize> {
     let ids = packed::texts(ids, lengths);
     let (wanted, known) = ids.split_at(items);
-    client_data::find_collections(wanted, known)
-        .iter()
-        .map(|found| found.map_or(-1, |at| at as i32))
-        .collect()
+    client_data::find_collections(wanted, known).iter().map(|found| found.unwrap_or(known.len())).collect()
 }
 
 #[wasm_bindgen(js_name = firstAppearances)]
@@ -32,10 +30,23 @@ pub fn first_appearances(projects: &str, lengths: &[u32], sequences: &[f64]) -> 
     project_events::first_appearances(packed::texts(projects, lengths).into_iter().zip(sequences))
 }
 
-/// A row is a tool's availability and its replay safety. It gives JSON.
+/// A row is a tool's availability and its replay safety. The counts come in the order of the summary's fields.
 #[wasm_bindgen(js_name = summarizeTools)]
-pub fn summarize_tools(rows: &str, lengths: &[u32], conflicts: usize) -> String {
-    packed::json(&tools::summarize(packed::texts(rows, lengths).as_chunks().0, conflicts))
+pub fn summarize_tools(rows: &str, lengths: &[u32], conflicts: usize) -> Vec<usize> {
+    let summary = tools::summarize(packed::texts(rows, lengths).as_chunks().0, conflicts);
+    let counts = [
+        summary.total_tools,
+        summary.available_tools,
+        summary.unavailable_tools,
+        summary.conflict_tools,
+        summary.safe_tools,
+        summary.confirm_on_replay_tools,
+        summary.never_auto_replay_tools,
+        summary.uncertain_tools,
+        summary.replay_warnings,
+        summary.conflict_records,
+    ];
+    counts.iter().map(|&count| count as usize).collect()
 }
 
 #[wasm_bindgen(js_name = orderSteps)]

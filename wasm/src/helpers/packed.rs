@@ -31,7 +31,3 @@ pub fn groups(groups: Vec<Vec<usize>>) -> Vec<usize> {
     }
     flat
 }
-
-pub fn json(verdict: &impl serde::Serialize) -> String {
-    serde_json::to_string(verdict).unwrap_or_default()
-}

@@ -28,7 +28,7 @@ pub fn count_tokens(
     vec![usage.input() as f64, usage.output() as f64, usage.total() as f64]
 }
 
-/// It gives JSON.
+/// The kind, then `retryable` or `final`, then the message, with a space after each of the first two.
 #[wasm_bindgen(js_name = describeError)]
 pub fn describe_error(kind: &str, message: &str, code: Option<String>, status: Option<f64>) -> String {
     let kind = match kind {
@@ -38,7 +38,8 @@ pub fn describe_error(kind: &str, message: &str, code: Option<String>, status: O
         // The one kind that says nothing of a cause.
         _ => ErrorKind::Cancelled,
     };
-    packed::json(&errors::describe(kind, message, code.as_deref(), whole(status)))
+    let state = errors::describe(kind, message, code.as_deref(), whole(status));
+    [state.kind.as_str(), if state.retryable { " retryable " } else { " final " }, &state.message].concat()
 }
 
 #[wasm_bindgen(js_name = sourceOfOnePage)]
@@ -71,13 +72,15 @@ pub fn unexplained_failure() -> String {
     respond_stream::UNEXPLAINED_FAILURE.into()
 }
 
-/// The event's execution, tool name, phase and replay safety, and then the earlier codes. It gives JSON.
+/// The event's execution, tool name, phase and replay safety, and then the earlier codes. It gives the
+/// warning's code, a space and its message.
 #[wasm_bindgen(js_name = newWarning)]
 pub fn new_warning(texts: &str, lengths: &[u32], message: Option<String>) -> Option<String> {
     let texts = packed::texts(texts, lengths);
     let (&[execution_id, tool_name, phase, replay_safety], earlier_codes) = texts.split_first_chunk()?;
     let event = ToolEvent { execution_id, tool_name, phase, replay_safety, message: message.as_deref() };
-    respond_stream::new_warning(&event, earlier_codes).as_ref().map(packed::json)
+    let warning = respond_stream::new_warning(&event, earlier_codes)?;
+    Some([&warning.code, " ", &warning.message].concat())
 }
 
 #[wasm_bindgen(js_name = isTerminalPhase)]
@@ -108,7 +111,7 @@ pub fn latest_time(created_at: f64) -> f64 {
 /// It gives JSON.
 #[wasm_bindgen(js_name = projectEventFields)]
 pub fn project_event_fields() -> String {
-    packed::json(&project_events::FIELDS)
+    serde_json::to_string(project_events::FIELDS).unwrap_or_default()
 }
 
 #[wasm_bindgen(js_name = advanceCursor)]

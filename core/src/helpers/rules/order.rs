@@ -9,15 +9,24 @@ pub(super) fn sorted(count: usize, compare: &dyn Fn(usize, usize) -> Ordering) -
     positions
 }
 
+/// For each key, how many distinct keys came before its first appearance. Wasm holds one hash table too.
+pub(super) fn numbered(keys: &mut dyn Iterator<Item = (&str, i64)>) -> Vec<usize> {
+    let mut numbers = HashMap::new();
+    let number = |key| {
+        let next = numbers.len();
+        *numbers.entry(key).or_insert(next)
+    };
+    keys.map(number).collect()
+}
+
 /// The positions of each distinct key, in order of first appearance.
 pub fn groups(keys: &[&str]) -> Vec<Vec<usize>> {
-    let (mut groups, mut group_of) = (Vec::new(), HashMap::new());
-    for (position, &key) in keys.iter().enumerate() {
-        let group = *group_of.entry(key).or_insert(groups.len());
-        if group == groups.len() {
-            groups.push(Vec::new());
+    let mut groups: Vec<Vec<usize>> = Vec::new();
+    for (position, number) in numbered(&mut keys.iter().map(|&key| (key, 0))).into_iter().enumerate() {
+        match groups.get_mut(number) {
+            Some(group) => group.push(position),
+            None => groups.push(vec![position]),
         }
-        groups[group].push(position);
     }
     groups
 }

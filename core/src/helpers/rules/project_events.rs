@@ -1,4 +1,4 @@
-use std::collections::HashSet;
+use super::order::numbered;
 
 /// What a field must hold.
 #[derive(Clone, Copy, serde::Serialize)]
@@ -44,7 +44,10 @@ pub fn advance_cursor(previous: Option<i64>, sequence: Option<i64>) -> Option<i6
 }
 
 /// The positions at which a pair of project and sequence first appears.
-pub fn first_appearances<'a>(events: impl Iterator<Item = (&'a str, i64)>) -> Vec<usize> {
-    let mut seen = HashSet::new();
-    events.enumerate().filter_map(|(position, event)| seen.insert(event).then_some(position)).collect()
+pub fn first_appearances<'a>(mut events: impl Iterator<Item = (&'a str, i64)>) -> Vec<usize> {
+    let mut firsts = Vec::new();
+    for (position, number) in numbered(&mut events).into_iter().enumerate() {
+        firsts.extend((number == firsts.len()).then_some(position));
+    }
+    firsts
 }
