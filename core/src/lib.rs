@@ -54,5 +54,9 @@ pub use shape::{Json, JsonObject};
 pub use stream::{ProjectEventStream, RespondStream};
 pub use timer::Timer;
 
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/rust.md")]
+struct Guide;
+
 #[cfg(feature = "uniffi")]
 uniffi::setup_scaffolding!();
