@@ -1,6 +1,24 @@
 use std::fmt;
 
+use serde::{Deserialize, Serialize};
 use tavern_kit::ErrorKind;
+
+/// How servers say that a prompt does not fit.
+const TOO_LONG: &[&str] = &[
+    "context length",
+    "context size",
+    "context window",
+    "context limit",
+    "maximum context",
+    "prompt is too long",
+    "prompt too long",
+    "input is too long",
+    "too many tokens",
+    "maximum number of tokens",
+    "maximum prompt length",
+    "maximum model length",
+    "reduce the length",
+];
 
 /// Why a model gave no whole reply. No part of it holds a credential.
 #[derive(Clone, Debug, PartialEq)]
@@ -14,7 +32,8 @@ pub struct ModelError {
     pub cause: Option<tavern_kit::Error>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum FailureCode {
     Authentication,
     Permission,
@@ -66,11 +85,10 @@ impl FailureCode {
             (_, 401) => Self::Authentication,
             (_, 402) => Self::Quota,
             _ if says(&["insufficient quota", "insufficient balance", "credit"]) => Self::Quota,
-            _ if says(&["context length", "context size", "context window", "prompt is too long"]) => {
-                Self::ContextWindow
-            }
-            (_, 403) => Self::Permission,
             (_, 429) => Self::RateLimit,
+            (_, 413) => Self::ContextWindow,
+            _ if says(TOO_LONG) => Self::ContextWindow,
+            (_, 403) => Self::Permission,
             (_, 400..500) => Self::Request,
             _ => Self::Unknown,
         }

@@ -15,21 +15,33 @@
 //! # Ok(()) }
 //! ```
 
+mod anthropic;
+pub(crate) mod endpoint;
 mod error;
 mod event;
+mod framing;
+mod message;
 mod offline;
 mod openai;
+#[cfg(not(target_family = "wasm"))]
 mod options;
+mod reply;
 mod request;
 mod secrets;
 mod thinking;
 
+pub use anthropic::{Anthropic, AnthropicDialect};
 pub use error::{FailureCode, ModelError};
 pub use event::{FinishReason, ModelEvent, ModelUsage};
+#[cfg(feature = "session")]
+pub(crate) use message::blocks_or_text;
+pub use message::{ContentBlock, ModelMessage, ModelProviderOptions, Role, ToolCall};
 pub use offline::OfflineModel;
 pub use openai::{OpenAiCompatible, OpenAiDialect};
+#[cfg(not(target_family = "wasm"))]
 pub use options::ModelOptions;
-pub use request::{ContentBlock, GenerationParams, ModelMessage, ModelRequest, Role};
+pub use request::{GenerationParams, ModelRequest, ModelToolDefinition};
+pub use secrets::Secrets;
 use tavern_kit::portable::{BoxStream, MaybeSend, MaybeSync};
 pub use thinking::InlineThinking;
 

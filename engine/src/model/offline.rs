@@ -21,6 +21,7 @@ impl OfflineModel {
     ///
     /// # Panics
     /// If the client's I/O thread, which keeps the time, cannot be started.
+    #[cfg(not(target_family = "wasm"))]
     pub fn new(pace: Duration) -> Self {
         Self::with_timer(pace, tavern_kit::Runtime::shared().expect("a thread for timers"))
     }
@@ -65,7 +66,7 @@ impl Model for OfflineModel {
             ..Default::default()
         };
         let reason = if words.next().is_some() { FinishReason::Length } else { FinishReason::Stop };
-        events.push(ModelEvent::Finished { reason: Some(reason), usage: Some(usage) });
+        events.push(ModelEvent::Finished { reason: Some(reason), usage: Some(usage), content: Vec::new() });
 
         let Self { pace, timer } = self.clone();
         Box::pin(stream::iter(events).then(move |event| {

@@ -1,89 +1,55 @@
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::ModelMessage;
+
 /// One call to a model, in no provider's terms.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct ModelRequest {
     pub messages: Vec<ModelMessage>,
+    pub tools: Arc<[ModelToolDefinition]>,
     pub params: GenerationParams,
 }
 
-#[derive(Clone, Debug, PartialEq)]
-pub struct ModelMessage {
-    pub role: Role,
-    pub content: Vec<ContentBlock>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
-    System,
-    User,
-    Assistant,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub enum ContentBlock {
-    Text(String),
-    /// What the model thought before an earlier reply. It is sent only to providers that want it back.
-    Reasoning(String),
+/// A tool as the model sees it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ModelToolDefinition {
+    pub name: String,
+    pub description: String,
+    /// The JSON Schema of its arguments.
+    pub parameters: Value,
 }
 
 /// Only what is set is sent, since each provider refuses some of these.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
 pub struct GenerationParams {
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub max_output_tokens: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub temperature: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub top_p: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub top_k: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub frequency_penalty: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub presence_penalty: Option<f64>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub stop_sequences: Vec<String>,
     /// Such as `low`, `medium` or `high`.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub reasoning_effort: Option<String>,
+    /// The tokens that an Anthropic model may think for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub thinking_budget: Option<u32>,
 }
 
 impl ModelRequest {
     pub fn new(messages: impl IntoIterator<Item = ModelMessage>) -> Self {
-        Self { messages: messages.into_iter().collect(), params: GenerationParams::default() }
-    }
-}
-
-impl ModelMessage {
-    pub fn new(role: Role, text: impl Into<String>) -> Self {
-        Self { role, content: vec![ContentBlock::Text(text.into())] }
-    }
-
-    pub fn system(text: impl Into<String>) -> Self {
-        Self::new(Role::System, text)
-    }
-
-    pub fn user(text: impl Into<String>) -> Self {
-        Self::new(Role::User, text)
-    }
-
-    pub fn assistant(text: impl Into<String>) -> Self {
-        Self::new(Role::Assistant, text)
-    }
-
-    /// The text blocks, joined.
-    pub fn text(&self) -> String {
-        self.joined(|block| if let ContentBlock::Text(text) = block { text } else { "" })
-    }
-
-    /// The reasoning blocks, joined.
-    pub fn reasoning(&self) -> String {
-        self.joined(|block| if let ContentBlock::Reasoning(text) = block { text } else { "" })
-    }
-
-    fn joined(&self, part: fn(&ContentBlock) -> &str) -> String {
-        self.content.iter().map(part).collect()
-    }
-}
-
-impl Role {
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::System => "system",
-            Self::User => "user",
-            Self::Assistant => "assistant",
-        }
+        Self { messages: messages.into_iter().collect(), ..Self::default() }
     }
 }

@@ -1,19 +1,41 @@
 //! Keeps credentials out of errors. Providers and proxies quote the key that they refuse.
 
+use std::sync::{Arc, Mutex};
+
 use tavern_kit::Error;
+
+use crate::platform::lock;
 
 /// A quotation can be cut short, so a secret is known by this much of its start.
 const TELLING_CHARACTERS: usize = 8;
 /// Anything shorter is a placeholder, and masking it would only spoil the message.
 const SHORTEST_SECRET: usize = 4;
+/// Tokens that are renewed would otherwise pile up.
+const MOST_SECRETS: usize = 64;
 
-pub(super) struct Secrets<'a>(Vec<&'a str>);
+/// The credentials to mask. Its clones share them.
+#[derive(Clone, Default)]
+pub struct Secrets(Arc<Mutex<Vec<String>>>);
 
-impl<'a> Secrets<'a> {
-    /// Each value is a key, or a header's value with a key as its last word.
-    pub fn new(values: impl Iterator<Item = &'a str>) -> Self {
-        let secrets = values.filter_map(|value| value.split_whitespace().next_back());
-        Self(secrets.filter(|secret| secret.len() >= SHORTEST_SECRET).collect())
+impl Secrets {
+    /// `value` is a key, or a header's value with a key as its last word.
+    pub fn add(&self, value: &str) {
+        let mut secrets = lock(&self.0);
+        let secret = value.split_whitespace().next_back().filter(|secret| secret.len() >= SHORTEST_SECRET);
+        if let Some(secret) = secret.filter(|secret| !secrets.iter().any(|known| known == secret)) {
+            secrets.insert(0, secret.into());
+            secrets.truncate(MOST_SECRETS);
+        }
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        lock(&self.0).is_empty()
+    }
+
+    pub(super) fn adopting(&self, others: &Secrets) -> Self {
+        let others = lock(&others.0).clone();
+        others.iter().for_each(|secret| self.add(secret));
+        self.clone()
     }
 
     pub fn mask(&self, error: Error) -> Error {
@@ -21,7 +43,7 @@ impl<'a> Secrets<'a> {
             let excerpt = info.strange_answer.as_mut().map(|answer| &mut answer.excerpt);
             let texts = [Some(&mut info.message), info.code.as_mut(), info.details_json.as_mut(), excerpt];
             for text in texts.into_iter().flatten() {
-                self.0.iter().for_each(|secret| *text = masked(text, secret));
+                lock(&self.0).iter().for_each(|secret| *text = masked(text, secret));
             }
         })
     }

@@ -1,11 +1,14 @@
 //! Separates the reasoning that some models write into the reply itself, between `<think>` tags.
 
+use serde::Deserialize;
+
 use super::ModelEvent;
 
 const OPEN: &str = "<think>";
 const CLOSE: &str = "</think>";
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub enum InlineThinking {
     /// A reply that opens with `<think>` is reasoning up to `</think>`.
     #[default]
@@ -38,8 +41,11 @@ impl Splitter {
         Self { mode, state, held: String::new() }
     }
 
-    pub fn push(&mut self, piece: &str, events: &mut impl Extend<ModelEvent>) {
-        self.held.push_str(piece);
+    pub fn push(&mut self, piece: String, events: &mut impl Extend<ModelEvent>) {
+        if self.state == State::Replying {
+            return events.extend([ModelEvent::Text(piece)]);
+        }
+        self.held.push_str(&piece);
         if self.state == State::Opening {
             let start = self.held.trim_start();
             if let Some(thought) = start.strip_prefix(OPEN) {

@@ -76,7 +76,7 @@ async fn the_last_usage_wins_and_does_not_end_the_reply() {
         let events = [&content("H"), &running, &content("i"), &finish("stop"), &event(last), &blank, DONE];
         let heard = streamed(&events).await.unwrap();
         let expected =
-            ModelUsage { input_tokens: 9, output_tokens: 2, cached_input_tokens: 4, reasoning_tokens: 0 };
+            ModelUsage { input_tokens: 9, output_tokens: 2, cached_input_tokens: 4, ..Default::default() };
         assert_eq!((&*heard.text, heard.usage), ("Hi", Some(expected)));
     }
 }
@@ -121,8 +121,9 @@ async fn a_server_that_does_not_stream_is_still_heard() {
 #[tokio::test]
 async fn only_what_was_set_is_sent() {
     let mut provider = Provider::answering(&[[STREAM_HEAD, &content("Hi"), DONE].concat()]).await;
-    let content = vec![ContentBlock::Reasoning("hm".into()), ContentBlock::Text("Hi".into())];
-    let mut request = ModelRequest::new([ModelMessage { role: Role::Assistant, content }]);
+    let content =
+        vec![ContentBlock::Thinking { text: "hm".into(), signature: None }, ContentBlock::text("Hi")];
+    let mut request = ModelRequest::new([ModelMessage::of(Role::Assistant, content)]);
     request.params.max_output_tokens = Some(5);
 
     for ending in ["", "/", "/chat/completions"] {

@@ -1,7 +1,9 @@
 use serde_json::{Map, Value, json};
 use tavern_kit::transport::Headers;
 
-use crate::model::{InlineThinking, ModelMessage, ModelRequest};
+use crate::model::{
+    ContentBlock, InlineThinking, ModelMessage, ModelRequest, Role, ToolCall, endpoint::body,
+};
 
 /// Where one OpenAI-compatible server differs from another. The default suits most.
 #[derive(Clone, Debug, Default)]
@@ -23,9 +25,11 @@ impl OpenAiDialect {
         let is_openai = base_url.starts_with("https://api.openai.com/");
         let usual_limit_field = if is_openai { "max_completion_tokens" } else { "max_tokens" };
         let params = &request.params;
+        let tools = request.tools.iter().map(|tool| json!({ "type": "function", "function": tool }));
         let fields = [
             ("model", model.into()),
-            ("messages", request.messages.iter().map(|message| self.message(message)).collect()),
+            ("messages", request.messages.iter().flat_map(|message| self.messages(message)).collect()),
+            ("tools", (!request.tools.is_empty()).then(|| Value::from_iter(tools)).into()),
             ("stream", true.into()),
             ("stream_options", json!({ "include_usage": true })),
             (self.max_tokens_field.as_deref().unwrap_or(usual_limit_field), params.max_output_tokens.into()),
@@ -37,21 +41,51 @@ impl OpenAiDialect {
             ("stop", Some(params.stop_sequences.clone()).filter(|stops| !stops.is_empty()).into()),
             ("reasoning_effort", params.reasoning_effort.clone().into()),
         ];
-        let mut body: Map<String, Value> =
-            fields.into_iter().map(|(name, value)| (name.into(), value)).collect();
-        body.extend(self.extra_body.clone());
-        body.retain(|_, value| !value.is_null());
-        body.into()
+        body(fields, Some(&self.extra_body))
     }
 
-    fn message(&self, message: &ModelMessage) -> Value {
-        let mut json = json!({ "role": message.role.as_str(), "content": message.text() });
-        if let Some(field) = &self.reasoning_echo_field
-            && let reasoning = message.reasoning()
-            && !reasoning.is_empty()
-        {
-            json[field] = reasoning.into();
+    /// Each tool result is a message of its own.
+    fn messages(&self, message: &ModelMessage) -> Vec<Value> {
+        if message.role == Role::Tool {
+            return message.content.iter().filter_map(tool_result).collect();
         }
-        json
+        let calls: Vec<_> = message.tool_calls().map(tool_call).collect();
+        let reasoning = self.reasoning_echo_field.as_deref().map(|field| (field, message.reasoning()));
+        let reasoning =
+            reasoning.filter(|(_, text)| !text.is_empty()).map(|(field, text)| (field, text.into()));
+        let fields = [
+            ("role", message.role.as_str().into()),
+            ("content", content(message)),
+            ("tool_calls", (!calls.is_empty()).then_some(calls).into()),
+        ];
+        vec![body(fields.into_iter().chain(reasoning), message.provider_options.as_ref())]
     }
+}
+
+/// Plain text, which every server takes, unless there is an image.
+fn content(message: &ModelMessage) -> Value {
+    if !message.content.iter().any(|block| matches!(block, ContentBlock::Image { .. })) {
+        return message.text().into();
+    }
+    let part = |block: &ContentBlock| match block {
+        ContentBlock::Text { text } => Some(json!({ "type": "text", "text": text })),
+        ContentBlock::Image { media_type, data } => Some(
+            json!({ "type": "image_url", "image_url": { "url": format!("data:{media_type};base64,{data}") } }),
+        ),
+        _ => None,
+    };
+    message.content.iter().filter_map(part).collect()
+}
+
+/// Servers parse the arguments again, so malformed ones would fail every later request.
+fn tool_call(call: &ToolCall) -> Value {
+    let arguments = if call.args.is_object() { call.args.to_string() } else { "{}".into() };
+    let function = json!({ "name": call.name, "arguments": arguments });
+    let fields = [("id", call.id.as_str().into()), ("type", "function".into()), ("function", function)];
+    body(fields, call.provider_options.as_ref())
+}
+
+fn tool_result(block: &ContentBlock) -> Option<Value> {
+    let ContentBlock::ToolResult { id, text, .. } = block else { return None };
+    Some(json!({ "role": "tool", "tool_call_id": id, "content": text }))
 }
