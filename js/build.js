@@ -2,7 +2,7 @@
 
 import { execSync } from "node:child_process";
 import { cpSync, mkdirSync, readFileSync, readdirSync, rmSync, writeFileSync } from "node:fs";
-import zopfli from "@gfx/zopfli";
+import { compress } from "lzma1";
 import { build } from "rolldown";
 
 const manifest = JSON.parse(readFileSync("package.json", "utf8"));
@@ -10,15 +10,15 @@ const manifest = JSON.parse(readFileSync("package.json", "utf8"));
 const leaves = (value) => (typeof value === "string" ? [value] : Object.values(value).flatMap(leaves));
 const entries = leaves(manifest.exports).flatMap((file) => /^\.\/dist\/(?!cjs\/)(.+)\.js$/.exec(file)?.[1] ?? []);
 
-const deflated = new Map();
+const packed = new Map();
 
-/** Inlined, a module needs no bundler setting and no URL. Deflated first, it loses nothing to base64 on the wire. */
+/** Inlined, a module needs no bundler setting and no URL. LZMA makes its tables a fifth smaller than gzip does. */
 const inlineWasm = {
   name: "inline-wasm",
-  async load(file) {
+  load(file) {
     if (!file.endsWith(".wasm")) return null;
-    if (!deflated.has(file)) deflated.set(file, zopfli.deflateAsync(readFileSync(file), { numiterations: 3 }));
-    return { code: `export default "${Buffer.from(await deflated.get(file)).toString("base64")}";`, moduleType: "js" };
+    if (!packed.has(file)) packed.set(file, Buffer.from(compress(readFileSync(file), 7)).toString("base64"));
+    return { code: `export default "${packed.get(file)}";`, moduleType: "js" };
   },
 };
 
@@ -27,7 +27,6 @@ const bundle = (format, dir) =>
     input: Object.fromEntries(entries.map((name) => [name, `src/${name}.ts`])),
     external: Object.keys(manifest.peerDependencies ?? {}),
     platform: format === "cjs" ? "node" : "neutral",
-    resolve: { alias: { fflate: "fflate/browser" } },
     transform: { target: "es2022" },
     plugins: [inlineWasm],
     checks: { bundlerTimings: false },

@@ -1,5 +1,5 @@
 declare module "*.wasm" {
-  /** Deflated, in base64. */
+  /** Compressed with LZMA, in base64. */
   const packed: string;
   export default packed;
 }

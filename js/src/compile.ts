@@ -1,12 +1,13 @@
-import { inflateSync } from "fflate";
+import { decompress } from "lzma1";
 
 /** Compiles a module that the build has inlined. It is synchronous, so that nothing has to be initialised. */
 export function compile(packed: string): WebAssembly.Module {
   const binary = atob(packed);
-  const deflated = new Uint8Array(binary.length);
-  for (let index = 0; index < binary.length; index++) deflated[index] = binary.charCodeAt(index);
+  const compressed = new Uint8Array(binary.length);
+  for (let index = 0; index < binary.length; index++) compressed[index] = binary.charCodeAt(index);
+  const module = decompress(compressed) as Uint8Array<ArrayBuffer>;
   try {
-    return new WebAssembly.Module(inflateSync(deflated));
+    return new WebAssembly.Module(module);
   } catch (cause) {
     const advice = "A Content-Security-Policy must allow 'wasm-unsafe-eval' in script-src";
     throw new Error(`Tavern Kit cannot compile its WebAssembly. ${advice}. (${String(cause)})`, { cause });

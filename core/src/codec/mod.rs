@@ -1,6 +1,7 @@
 //! The one codec. Following a type's description, it turns the wire's JSON into the public camelCase JSON
 //! and back. JavaScript reads the public form with `JSON.parse`, and Rust with serde.
 
+mod deserializer;
 mod fields;
 mod mismatch;
 mod scanner;

@@ -14,6 +14,11 @@ impl<'a> JsonText<'a> {
         self.entries(b'{', b'}', |scanner| Some((unquoted(scanner.key().ok()?), Self(scanner.value().ok()?))))
     }
 
+    pub(super) fn quoted_members(self) -> Vec<(Self, Self)> {
+        self.entries(b'{', b'}', |scanner| Some((Self(scanner.key().ok()?), Self(scanner.value().ok()?))))
+            .collect()
+    }
+
     pub fn items(self) -> impl Iterator<Item = Self> {
         self.entries(b'[', b']', |scanner| scanner.value().ok().map(Self))
     }
@@ -37,8 +42,9 @@ impl<'a> JsonText<'a> {
             .filter(|value| value.0 != b"null")
     }
 
+    /// For scalars and small records: each level of nesting is scanned once more.
     pub fn parse<T: DeserializeOwned>(self) -> Option<T> {
-        crate::json_text::parse(String::from_utf8_lossy(self.0).as_bytes()).ok()
+        T::deserialize(self).ok()
     }
 
     /// A string, unless it is empty.

@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 
 use super::addon::{self, PLATFORMS, Profile};
 use crate::{
+    folder,
     npm::npm,
     process::Run,
     workspace::{self, VERSION, root, target},
@@ -28,11 +29,9 @@ pub(super) fn pack(profile: Profile, destination: &Path) -> Result<()> {
 
 /// The package as users get it. The checkout's own manifest cannot depend on addons that are yet to be published.
 fn stage(package: &Path) -> Result<()> {
-    if package.exists() {
-        fs::remove_dir_all(package)?;
-    }
-    copy_folder(&root().join("js/dist"), &package.join("dist"))?;
-    fs::remove_dir_all(package.join("dist/node_modules"))?;
+    folder::remove(package)?;
+    folder::sync(&root().join("js/dist"), &package.join("dist"))?;
+    folder::remove(&package.join("dist/node_modules"))?;
     fs::copy(root().join("LICENSE"), package.join("LICENSE"))?;
     fs::copy(root().join("docs/javascript.md"), package.join("README.md"))?;
 
@@ -42,13 +41,4 @@ fn stage(package: &Path) -> Result<()> {
     let addons = PLATFORMS.iter().map(|platform| (format!("tavern-kit-{platform}"), json!(VERSION)));
     manifest.insert("optionalDependencies".into(), addons.collect());
     Ok(fs::write(package.join("package.json"), serde_json::to_vec_pretty(&manifest)?)?)
-}
-
-fn copy_folder(from: &Path, to: &Path) -> Result<()> {
-    fs::create_dir_all(to)?;
-    for entry in fs::read_dir(from)? {
-        let (entry, to) = entry.map(|entry| (entry.path(), to.join(entry.file_name())))?;
-        if entry.is_dir() { copy_folder(&entry, &to)? } else { fs::copy(entry, to).map(drop)? }
-    }
-    Ok(())
 }

@@ -1,4 +1,4 @@
-use std::fs;
+use std::{fs, process};
 
 use anyhow::Result;
 
@@ -33,16 +33,17 @@ fn build_module(package: &str, name: &str) -> Result<()> {
     if !is_older(&module, &built) {
         return Ok(());
     }
+    // Aside, so that a build that is stopped leaves no half-made module that looks new.
+    let draft = target().join(format!("wasm-{}", process::id()));
     let mut bindgen = toolchain::wasm_bindgen()?;
     bindgen.args(["--target", "web", "--omit-default-module-path", "--out-name", name, "--out-dir"]);
-    bindgen.arg(generated()?).arg(built).run()?;
-    // It describes the file as a bundler would load it, and ours inlines it.
-    fs::remove_file(module.with_extension("wasm.d.ts"))?;
-    toolchain::wasm_opt()?
-        .args(["-Os", "--strip-debug", "--strip-producers"])
-        .args(FEATURES)
-        .arg(&module)
-        .arg("-o")
-        .arg(&module)
-        .run()
+    bindgen.arg(&draft).arg(built).run()?;
+    let files = [format!("{name}.js"), format!("{name}.d.ts"), format!("{name}_bg.wasm")];
+    let mut shrink = toolchain::wasm_opt()?;
+    shrink.args(["-Os", "--zero-filled-memory", "--strip-debug", "--strip-producers"]).args(FEATURES);
+    shrink.args([&files[2], "-o", &files[2]]).current_dir(&draft).run()?;
+    for file in files {
+        fs::copy(draft.join(&file), generated()?.join(file))?;
+    }
+    Ok(fs::remove_dir_all(draft)?)
 }

@@ -99,10 +99,11 @@ impl ReqwestTransport {
         let builder = rustls::ClientConfig::builder_with_provider(provider.clone())
             .with_safe_default_protocol_versions()?;
         // Loading the system's roots takes longer than a local call, which has no use for them.
-        let builder = if route.loopback && !route.https {
-            builder.with_root_certificates(rustls::RootCertStore::empty())
-        } else {
-            builder.dangerous().with_custom_certificate_verifier(Arc::new(self.system_verifier(provider)?))
+        let builder = match (route.https || !route.loopback).then(|| self.system_verifier(provider)) {
+            Some(Ok(verifier)) => builder.dangerous().with_custom_certificate_verifier(Arc::new(verifier)),
+            Some(Err(cause)) if route.https => return Err(cause),
+            // Plain HTTP needs them only for a proxy, so it also works on a system that has none.
+            _ => builder.with_root_certificates(rustls::RootCertStore::empty()),
         };
         let mut config = builder.with_no_client_auth();
         config.alpn_protocols = vec![b"h2".into(), b"http/1.1".into()];
