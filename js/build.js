@@ -22,13 +22,19 @@ const inlineWasm = {
   },
 };
 
+/** The library's one class holds its encoder too, so tree shaking would leave those 9 KB in. */
+const withoutEncoder = {
+  name: "without-encoder",
+  load: (file) => (/lzma1.lib.encoder\.js$/.test(file) ? "export class Encoder {}" : null),
+};
+
 const bundle = (format, dir) =>
   build({
     input: Object.fromEntries(entries.map((name) => [name, `src/${name}.ts`])),
     external: Object.keys(manifest.peerDependencies ?? {}),
     platform: format === "cjs" ? "node" : "neutral",
     transform: { target: "es2022" },
-    plugins: [inlineWasm],
+    plugins: [inlineWasm, withoutEncoder],
     checks: { bundlerTimings: false },
     output: { format, dir, chunkFileNames: "chunks/[name].js", comments: { jsdoc: false } },
   });

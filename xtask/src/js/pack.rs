@@ -33,6 +33,7 @@ fn stage(package: &Path) -> Result<()> {
     folder::sync(&root().join("js/dist"), &package.join("dist"))?;
     folder::remove(&package.join("dist/node_modules"))?;
     fs::copy(root().join("LICENSE"), package.join("LICENSE"))?;
+    fs::copy(root().join("node_modules/lzma1/LICENSE"), package.join("dist/lzma1.LICENSE"))?;
     fs::copy(root().join("docs/javascript.md"), package.join("README.md"))?;
 
     let mut manifest: serde_json::Map<String, Value> =
