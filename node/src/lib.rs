@@ -3,6 +3,7 @@
 // napi's expansions are `unsafe` inside.
 #![allow(unsafe_code)]
 
+mod embedded;
 mod platform;
 
 use napi::{

@@ -18,12 +18,15 @@ pub struct Node {
 impl Node {
     pub fn new(wake: Wake) -> Result<Self> {
         let runtime = Runtime::shared()?;
-        let plain = || ReqwestTransport::on(runtime.clone());
-        // Node itself warns of a file that cannot be read, and goes on without it.
-        let extra_roots = std::env::var_os("NODE_EXTRA_CA_CERTS").and_then(|path| std::fs::read(path).ok());
-        let transport = extra_roots.and_then(|pem| plain().trusting(&pem).ok()).unwrap_or_else(plain);
-        Ok(Self { runtime, transport: Arc::new(transport), wake })
+        Ok(Self { transport: Arc::new(http(&runtime)), runtime, wake })
     }
+}
+
+pub fn http(runtime: &Runtime) -> ReqwestTransport {
+    let plain = || ReqwestTransport::on(runtime.clone());
+    // Node itself warns of a file that cannot be read, and goes on without it.
+    let extra_roots = std::env::var_os("NODE_EXTRA_CA_CERTS").and_then(|path| std::fs::read(path).ok());
+    extra_roots.and_then(|pem| plain().trusting(&pem).ok()).unwrap_or_else(plain)
 }
 
 impl Platform for Node {
@@ -38,7 +41,8 @@ impl Platform for Node {
     fn equip(&self, client: ClientBuilder, transport: &str, link: &Link) -> Result<ClientBuilder> {
         Ok(match transport {
             "fetch" => client.transport(HostFetch(link.clone())),
-            _ => client.transport(self.transport.clone()),
+            "reqwest" => client.transport(self.transport.clone()),
+            name => client.transport(crate::embedded::find(name)?),
         })
     }
 }
