@@ -1,9 +1,13 @@
 //! What the Kotlin and Swift packages are both made from: the native library, and the code generated for it.
 
 use std::{
-    env::{self, consts},
+    env::{
+        self,
+        consts::{DLL_PREFIX, DLL_SUFFIX},
+    },
     path::{Path, PathBuf},
     process::Command,
+    sync::OnceLock,
 };
 
 use anyhow::{Result, ensure};
@@ -14,52 +18,83 @@ use crate::{
     workspace::{self, cargo},
 };
 
-/// Cargo's profile for the suites.
-pub const FOR_TESTS: &str = "foreign";
+/// Cargo's profile for the suites and the generator.
+const TEST_PROFILE: &str = "foreign";
 
-pub const DESKTOP_FEATURES: &str = "embedded,reqwest";
+pub const RELEASE_PROFILE: &str = "foreign-release";
 
-/// reqwest ignores a phone's network policy, and its certificate check panics on Android.
-pub const PHONE_FEATURES: &str = "embedded";
+const GENERATOR: &str = "tavern-bindings-generator";
+
+const DESKTOP_FEATURES: &str = "embedded,reqwest";
 
 pub struct Bindings {
     library: PathBuf,
     /// The generator's output.
     pub code: PathBuf,
-    /// Where each language builds its package.
+    /// Where each language builds its package. All profiles share it, since their code is the same.
     pub scratch: PathBuf,
 }
 
 impl Bindings {
     /// With every feature, whatever `TAVERN_KIT_FEATURES` says.
-    pub fn for_tests() -> Result<Self> {
-        Self::build(FOR_TESTS, DESKTOP_FEATURES)
+    pub fn for_tests() -> Result<&'static Self> {
+        static BUILT: OnceLock<Bindings> = OnceLock::new();
+        once(&BUILT, || {
+            // In one build, the generator takes the core that the library leaves idle.
+            build_library(TEST_PROFILE, DESKTOP_FEATURES).args(["--package", GENERATOR]).run()?;
+            Self::generate(TEST_PROFILE)
+        })
     }
 
-    pub fn for_release(default_features: &str) -> Result<Self> {
-        Self::build("release", &features(default_features))
+    pub fn for_desktop() -> Result<&'static Self> {
+        static BUILT: OnceLock<Bindings> = OnceLock::new();
+        once(&BUILT, || Self::for_release(&features(DESKTOP_FEATURES)))
+    }
+
+    /// The code for a phone's library, which is read from this machine's with the same features.
+    pub fn for_phones() -> Result<Self> {
+        Self::for_release(&phone_features())
     }
 
     pub fn copy_library(&self, folder: &Path) -> Result<()> {
         sync(&self.library, &folder.join(self.library.file_name().unwrap_or_default()))
     }
 
-    fn build(profile: &str, features: &str) -> Result<Self> {
-        cargo(["build", "--package", "tavern-bindings", "--profile", profile, "--features", features])
-            .run()?;
-        let output = workspace::target().join(profile);
-        let library = output.join(format!("{}tavern_kit{}", consts::DLL_PREFIX, consts::DLL_SUFFIX));
-        let scratch = output.join("bindings");
-        let code = scratch.join("code");
+    fn for_release(features: &str) -> Result<Self> {
+        build_library(RELEASE_PROFILE, features).run()?;
+        cargo(["build", "--package", GENERATOR, "--profile", TEST_PROFILE]).run()?;
+        Self::generate(RELEASE_PROFILE)
+    }
 
-        let mut generate = cargo(["run", "--package", "tavern-bindings-generator", "--profile", FOR_TESTS]);
-        generate.arg(&library).args(["bindings/uniffi.toml", "conformance"]).arg(&code).run()?;
+    fn generate(profile: &str) -> Result<Self> {
+        let (target, root) = (workspace::target(), workspace::root());
+        let library = target.join(profile).join(format!("{DLL_PREFIX}tavern_kit{DLL_SUFFIX}"));
+        let scratch = target.join(TEST_PROFILE).join("bindings");
+        let code = scratch.join("code");
+        let mut generator = Command::new(target.join(TEST_PROFILE).join(GENERATOR));
+        generator
+            .args([&library, &root.join("bindings/uniffi.toml"), &root.join("conformance"), &code])
+            .run()?;
         Ok(Self { library, code, scratch })
     }
 }
 
+fn build_library(profile: &str, features: &str) -> Command {
+    cargo(["build", "--package", "tavern-bindings", "--profile", profile, "--features", features])
+}
+
+/// So that both languages get the same build.
+fn once(cell: &OnceLock<Bindings>, build: impl FnOnce() -> Result<Bindings>) -> Result<&Bindings> {
+    cell.get().map_or_else(|| build().map(|built| cell.get_or_init(|| built)), Ok)
+}
+
+/// Without reqwest, which ignores a phone's network policy, and whose certificate check panics on Android.
+pub fn phone_features() -> String {
+    features("embedded")
+}
+
 /// The Cargo features of a package. `TAVERN_KIT_FEATURES=` makes one that is only the client.
-pub fn features(default: &str) -> String {
+fn features(default: &str) -> String {
     env::var("TAVERN_KIT_FEATURES").unwrap_or(default.into())
 }
 

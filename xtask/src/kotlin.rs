@@ -1,12 +1,12 @@
 //! The Maven artifacts, and the Kotlin suite, which uses the JAR as an app would.
 
-use std::{env::consts, path::Path, process::Command};
+use std::{env::consts, fs, path::Path, process::Command};
 
 use anyhow::{Context, Result};
 
 use crate::{
     folder::{remove, sync},
-    foreign::{self, Bindings, DESKTOP_FEATURES, PHONE_FEATURES},
+    foreign::{self, Bindings, RELEASE_PROFILE},
     process::Run,
     toolchain::{self, Unavailable},
     workspace::{self, VERSION, cargo},
@@ -16,7 +16,7 @@ pub fn test() -> Result<()> {
     toolchain::maven()?;
     let bindings = Bindings::for_tests()?;
     let repository = bindings.scratch.join("maven");
-    deploy_jar(&bindings, &repository)?;
+    deploy_jar(bindings, &repository)?;
     // Maven takes a version that it has once fetched to be final.
     remove(&toolchain::cache().join("maven-repository/tavernkit"))?;
 
@@ -27,42 +27,45 @@ pub fn test() -> Result<()> {
         maven.arg(format!("-Dtavern.repository=file:{}", repository.display()));
         Ok(maven)
     };
-    sync(
-        &bindings.code.join("Calls.kt"),
-        &bindings.scratch.join("bindings/kotlin-tests/generated/Calls.kt"),
-    )?;
-    foreign::for_suite(consumer("bindings/kotlin-tests")?.arg("test"))?.run()?;
+    let tests = "bindings/kotlin-tests";
+    sync(&bindings.code.join("Calls.kt"), &bindings.scratch.join(tests).join("generated/Calls.kt"))?;
+    foreign::for_suite(consumer(tests)?.arg("test"))?.run()?;
     foreign::check_example(consumer("examples/kotlin")?.args(["--quiet", "compile", "exec:java"]))
 }
 
 /// A Maven repository in dist/maven. The JAR also gets other platforms' libraries from dist/native.
 pub fn dist() -> Result<()> {
     toolchain::maven()?;
-    let bindings = Bindings::for_release(DESKTOP_FEATURES)?;
-    let other_platforms = workspace::dist().join("native");
-    if other_platforms.exists() {
-        sync(&other_platforms, &bindings.scratch.join("jar/native"))?;
+    let bindings = Bindings::for_desktop()?;
+    let (other_platforms, build) = (workspace::dist().join("native"), bindings.scratch.join("jar"));
+    // No library of an earlier build may get into the JAR.
+    for platform in fs::read_dir(build.join("native")).into_iter().flatten().flatten() {
+        remove(&build.join("classes").join(platform.file_name()))?;
+        remove(&platform.path())?;
     }
-    deploy_jar(&bindings, &workspace::dist().join("maven"))
+    if other_platforms.exists() {
+        sync(&other_platforms, &build.join("native"))?;
+    }
+    deploy_jar(bindings, &workspace::dist().join("maven"))
 }
 
 /// This machine's library in dist/native, for a JAR that is made on another.
 pub fn dist_library() -> Result<()> {
-    place_library(&Bindings::for_release(DESKTOP_FEATURES)?, &workspace::dist())
+    place_library(Bindings::for_desktop()?, &workspace::dist())
 }
 
 /// Adds the Android library to dist/maven.
 pub fn dist_aar() -> Result<()> {
     toolchain::on_path("cargo-ndk").context(Unavailable("cargo-ndk, with the Android NDK,".into()))?;
-    let bindings = Bindings::for_release(PHONE_FEATURES)?;
+    let bindings = Bindings::for_phones()?;
     let (build, content) = (bindings.scratch.join("android"), bindings.scratch.join("aar"));
     remove(&content)?;
     sync(&workspace::root().join("bindings/android/aar"), &content)?;
 
-    let mut ndk =
-        cargo(["ndk", "-t", "arm64-v8a", "-t", "armeabi-v7a", "-t", "x86_64", "--platform", "21", "-o"]);
-    ndk.arg(content.join("jni")).args(["build", "--release", "--package", "tavern-bindings", "--features"]);
-    ndk.arg(foreign::features(PHONE_FEATURES)).run()?;
+    let mut ndk = cargo(["ndk", "-t", "arm64-v8a", "-t", "armeabi-v7a", "-t", "x86_64"]);
+    ndk.args(["--platform", "21", "-o"]).arg(content.join("jni"));
+    ndk.args(["build", "--package", "tavern-bindings", "--profile", RELEASE_PROFILE]);
+    ndk.args(["--features", &foreign::phone_features()]).run()?;
 
     library(&bindings, &build)?.arg("package").run()?;
     sync(&build.join(format!("tavern-kit-{VERSION}.jar")), &content.join("classes.jar"))?;
@@ -70,9 +73,8 @@ pub fn dist_aar() -> Result<()> {
     Command::new("jar").arg("cfM").arg(&aar).arg("-C").arg(&content).arg(".").run()?;
 
     let mut deploy = library(&bindings, &build)?;
-    deploy
-        .args(["deploy:deploy-file", "-DpomFile=../android/pom.xml"])
-        .arg(format!("-Dfile={}", aar.display()));
+    deploy.args(["deploy:deploy-file", "-DpomFile=../android/pom.xml"]);
+    deploy.arg(format!("-Dfile={}", aar.display()));
     deploy.arg(format!("-Durl=file:{}", workspace::dist().join("maven").display())).run()
 }
 

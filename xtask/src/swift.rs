@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 
 use crate::{
     folder::{remove, sync},
-    foreign::{self, Bindings, DESKTOP_FEATURES, PHONE_FEATURES},
+    foreign::{self, Bindings, RELEASE_PROFILE},
     process::Run,
     toolchain::{self, Swift, Unavailable},
     workspace::{self, cargo},
@@ -26,7 +26,7 @@ pub fn test() -> Result<()> {
     let swift = Swift::find()?;
     let bindings = Bindings::for_tests()?;
     let package = bindings.scratch.join("TavernKit");
-    assemble_for_host(&bindings, &package)?;
+    assemble_for_host(bindings, &package)?;
 
     // Both consumers build in one folder, so that the package is compiled once.
     let consumer = |action: &str, folder: &Path| {
@@ -47,14 +47,14 @@ pub fn test() -> Result<()> {
 
 /// dist/TavernKit, for this machine.
 pub fn dist() -> Result<()> {
-    let bindings = Bindings::for_release(DESKTOP_FEATURES)?;
-    assemble_for_host(&bindings, &fresh_package()?)
+    let bindings = Bindings::for_desktop()?;
+    assemble_for_host(bindings, &fresh_package()?)
 }
 
 /// dist/TavernKit, for iOS and macOS.
 pub fn dist_xcframework() -> Result<()> {
     toolchain::on_path("xcodebuild").context(Unavailable("Xcode".into()))?;
-    let (bindings, package) = (Bindings::for_release(PHONE_FEATURES)?, fresh_package()?);
+    let (bindings, package) = (Bindings::for_phones()?, fresh_package()?);
     assemble_sources(&bindings, &package)?;
 
     let mut create = Command::new("xcodebuild");
@@ -63,11 +63,18 @@ pub fn dist_xcframework() -> Result<()> {
         let mut merge = Command::new("lipo");
         for target in *targets {
             Command::new("rustup").args(["target", "add", target]).run()?;
-            let mut build =
-                cargo(["rustc", "--release", "--package", "tavern-bindings", "--crate-type", "staticlib"]);
-            build.args(["--target", target, "--features", &foreign::features(PHONE_FEATURES)]);
+            let mut build = cargo([
+                "rustc",
+                "--profile",
+                RELEASE_PROFILE,
+                "--package",
+                "tavern-bindings",
+                "--crate-type",
+                "staticlib",
+            ]);
+            build.args(["--target", target, "--features", &foreign::phone_features()]);
             build.env("IPHONEOS_DEPLOYMENT_TARGET", "15.0").env("MACOSX_DEPLOYMENT_TARGET", "12.0").run()?;
-            merge.arg(workspace::target().join(target).join("release/libtavern_kit.a"));
+            merge.arg(workspace::target().join(target).join(RELEASE_PROFILE).join("libtavern_kit.a"));
         }
         let slice = bindings.scratch.join(format!("libtavern_kit-{}.a", targets[0]));
         merge.args(["-create", "-output"]).arg(&slice).run()?;

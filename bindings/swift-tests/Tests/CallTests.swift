@@ -46,7 +46,9 @@ final class CallTests: XCTestCase {
     func testARefusedConnectionCannotHaveRun() async throws {
         try await overEachTransport({ _ in }) { rig in
             rig.server.close()
-            expect(try await failure(.network, saying: "could not connect") { try await rig.client.say().all() }.mayHaveRun, false)
+            expect(
+                try await failure(.network, saying: "could not connect") { try await rig.client.say().all() }
+                    .mayHaveRun, false)
         }
     }
 
@@ -76,7 +78,9 @@ final class CallTests: XCTestCase {
     func testARejectedTokenIsRenewed() async throws {
         try await overEachTransport {
             let hasExpired = $0.request.headers["authorization"] == "old"
-            hasExpired ? $0.answer("{}", status: 401, headers: "www-authenticate: Bearer realm=\"api\"\r\n") : $0.answer(healthy)
+            hasExpired
+                ? $0.answer("{}", status: 401, headers: "www-authenticate: Bearer realm=\"api\"\r\n")
+                : $0.answer(healthy)
         } test: { rig in
             let client = try TavernClient(baseUrl: rig.server.url, transport: rig.transport) { rejected in
                 await Task.yield()
@@ -100,7 +104,8 @@ final class CallTests: XCTestCase {
     func testCredentialsDoNotFollowARedirectToAnotherOrigin() async throws {
         try await overEachTransport({ $0.answer(healthy) }) { rig in
             let moved = MockServer { $0.answer("", status: 307, headers: "location: \(rig.server.url)/health\r\n") }
-            let client = try TavernClient(baseUrl: moved.url, headers: ["x-api-key": "secret"], transport: rig.transport)
+            let client = try TavernClient(
+                baseUrl: moved.url, headers: ["x-api-key": "secret"], transport: rig.transport)
             _ = try await client.health().get()
             expect((moved.requests + rig.server.requests).map { $0.headers["x-api-key"] }, ["secret", nil])
         }
@@ -129,7 +134,8 @@ final class CallTests: XCTestCase {
     func testARawRequestRenamesNothingAndGivesAnyStatus() async throws {
         try await overEachTransport({ $0.answer($0.request.body, status: 418) }) { rig in
             let body = #"{"snake_key":1}"#
-            let answer = rig.client.fetch(request: RawRequest(path: "/pots/{id}", pathValues: ["id": "a/b"], body: body))
+            let answer = rig.client.fetch(
+                request: RawRequest(path: "/pots/{id}", pathValues: ["id": "a/b"], body: body))
             expect(try await answer.head().status, 418)
             expect(try await answer.bytes(), Data(body.utf8))
             expect(rig.server.requests.map(\.line), ["POST /pots/a%2Fb HTTP/1.1"])
@@ -140,8 +146,12 @@ final class CallTests: XCTestCase {
         try await overEachTransport({ _ in }) { rig in
             let sessions = rig.client.sessions()
             let tooHot = SessionRespondFields(generationParams: RespondGenerationParams(temperature: 3), message: "Hi")
-            try await failure(.invalidInput, saying: "temperature") { try await sessions.respond(sessionId: "s", options: tooHot) }
-            try await failure(.invalidInput) { try await sessions.create(options: SessionsCreateInput(metadata: .double(.nan))) }
+            try await failure(.invalidInput, saying: "temperature") {
+                try await sessions.respond(sessionId: "s", options: tooHot)
+            }
+            try await failure(.invalidInput) {
+                try await sessions.create(options: SessionsCreateInput(metadata: .double(.nan)))
+            }
             try await failure(.invalidInput, saying: "http://") { try TavernClient(baseUrl: "localhost:3000") }
             expect(rig.server.requests.count, 0)
         }
@@ -157,6 +167,28 @@ final class CallTests: XCTestCase {
             expect(try await ids.first(), "s0")
             expect(rig.server.requests.count, 1)
             expect(try await ids.all(), ["s0", "s1", "s2"])
+        }
+    }
+
+    func testTheOneHelperThatAsksTheServerFindsAnItemByItsPath() async throws {
+        try await overEachTransport {
+            let item = #""id":"i","domain_id":"d","collection_id":"c","item_key":"k","byte_size":1,"version":1"#
+            $0.answer(#"{"data":{\#(item),"value_json":[7],"created_at":1,"updated_at":1}}"#)
+        } test: { rig in
+            let item = try await resolveItemByPath(
+                client: rig.client, domainId: "d", collectionName: "notes", itemKey: "k")
+            expect(item.valueJson, [7])
+            XCTAssert(rig.server.requests[0].line.contains("/domains/d/items/by-key?collection_name=notes&item_key=k"))
+        }
+    }
+
+    func testABackupIsRestoredFromItsBytes() async throws {
+        try await overEachTransport {
+            $0.answer(#"{"data":{"job_id":"j","job_kind":"restore_core_assets","status":"pending","phase":"queued"}}"#)
+        } test: { rig in
+            let file = #"{"snake_key":1}"#
+            expect(try await rig.client.backup().createRestoreJobFromBytes(file: Data(file.utf8)).jobId, "j")
+            XCTAssert(rig.server.requests[0].body.contains(#""data":\#(file)"#))
         }
     }
 

@@ -2,7 +2,8 @@ import Foundation
 import TavernKit
 import XCTest
 
-private let scenario = parseJsonValue(try! String(contentsOfFile: environment("TAVERN_CASES") + "/chat.json", encoding: .utf8))
+private let scenario = parseJsonValue(
+    try! String(contentsOfFile: environment("TAVERN_CASES") + "/chat.json", encoding: .utf8))
 
 private func tokens(_ limit: Int64) -> ChatTurnOptions { .init(generationParams: .init(maxOutputTokens: .set(limit))) }
 
@@ -44,14 +45,15 @@ final class ChatTests: XCTestCase {
     }
 
     private func play(_ script: JSONValue, _ client: TavernClient) async throws {
-        let session = try await client.session(with: String(decoding: JSONEncoder().encode(scenario["card"]), as: UTF8.self))
+        let session = try await client.session(
+            with: String(decoding: JSONEncoder().encode(scenario["card"]), as: UTF8.self))
         let given = scenario["options"]!
         var options = ChatOptions(
             defaults: tokens(given["defaults"]!["generationParams"]!["maxOutputTokens"]!.int!),
             pageSize: UInt32(given["pageSize"]!.int!))
         if script["temporary"] == true {
             options.conversationId = try await client.sessions()
-                .createTemporaryConversation(sessionId: session, options: .init(purpose: "test")).id
+                .createTemporaryConversation(sessionId: session, input: .init(purpose: "test")).id
         } else {
             options.sessionId = session
         }
@@ -74,7 +76,8 @@ final class ChatTests: XCTestCase {
                 let turn = SessionRespondFields(generationParams: .init(maxOutputTokens: 3), message: text)
                 _ = try await client.sessions().respond(sessionId: session, options: turn)
             case "selectPage":
-                done = await chat.selectPage(floorId: chat.snapshot.messages.last!.floorId, version: UInt32(step["version"]!.int!))
+                done = await chat.selectPage(
+                    floorId: chat.snapshot.messages.last!.floorId, version: UInt32(step["version"]!.int!))
             case "regenerate": done = await chat.regenerate()
             case "loadEarlier": done = await chat.loadEarlier()
             case "refresh": done = await chat.refresh()

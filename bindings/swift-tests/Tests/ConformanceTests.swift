@@ -13,7 +13,8 @@ func given(_ value: Any) async throws -> Any { value }
 final class ConformanceTests: XCTestCase {
     func testEveryCase() async throws {
         for (file, calls) in Dictionary(grouping: calls, by: { $0.key.prefix { $0 != ":" } }) {
-            let lines = try String(contentsOfFile: "\(environment("TAVERN_CASES"))/\(file)", encoding: .utf8).utf8.split(separator: 10)
+            let lines = try String(contentsOfFile: "\(environment("TAVERN_CASES"))/\(file)", encoding: .utf8).utf8
+                .split(separator: 10)
             for (place, call) in calls {
                 let example = parseJsonValue(String(lines[Int(place.dropFirst(file.count + 1))! - 1])!)
                 let problems = try await problems(example, call)
@@ -24,7 +25,8 @@ final class ConformanceTests: XCTestCase {
 
     private func problems(_ example: JSONValue, _ call: (TavernClient) async throws -> Any) async throws -> [String] {
         let server = OneAnswer(example["response"] ?? .null)
-        let client = try TavernClient(baseUrl: "http://tavern.test", retry: RetryPolicy(maxRetries: 0), transport: server)
+        let client = try TavernClient(
+            baseUrl: "http://tavern.test", retry: RetryPolicy(maxRetries: 0), transport: server)
         var (problems, events) = ([String](), [Any]())
         var (result, failure): (Any?, TavernError?)
         do {
@@ -45,7 +47,9 @@ final class ConformanceTests: XCTestCase {
                 problems += differences("details", details, failure?.info.details())
             }
             problems += differences("error", .object(error), failure?.info)
-            if (failure?.kind == .invalidInput) != (request == nil) { problems.append("the error is \(failure as Any)") }
+            if (failure?.kind == .invalidInput) != (request == nil) {
+                problems.append("the error is \(failure as Any)")
+            }
         } else if let failure {
             problems.append("failed: \(failure)")
         } else if let expected = example["result"] {
@@ -54,7 +58,9 @@ final class ConformanceTests: XCTestCase {
         if let expected = example["events"] { problems += differences("events", expected, events) }
         if let file = result as? Data, file != server.body { problems.append("the download differs") }
         let hasUnknown = "\(result as Any) \(events)".contains("unrecognized(")
-        if example["op"] != nil, hasUnknown != (example["unrecognized"] != nil) { problems.append("unrecognized: \(hasUnknown)") }
+        if example["op"] != nil, hasUnknown != (example["unrecognized"] != nil) {
+            problems.append("unrecognized: \(hasUnknown)")
+        }
         return problems
     }
 
@@ -87,7 +93,9 @@ private final class OneAnswer: HttpTransport, HttpCall {
 
     func newCall(request: HttpRequest) -> HttpCall {
         let url = URLComponents(string: request.url.replacingOccurrences(of: "+", with: "%20"))!
-        let query = url.queryItems.map { Dictionary(grouping: $0, by: \.name).mapValues { $0.map { JSONValue.string($0.value!) } } }
+        let query = url.queryItems.map {
+            Dictionary(grouping: $0, by: \.name).mapValues { $0.map { JSONValue.string($0.value!) } }
+        }
         let sent: JSONValue = [
             "method": .string(request.method),
             "path": .string(url.percentEncodedPath),

@@ -4,7 +4,8 @@ import XCTest
 
 let healthy = #"{"ok":true,"service":"tavern","database":"ready"}"#
 
-let done = "event: done\ndata: "
+let done =
+    "event: done\ndata: "
     + #"{"floor_id":"f","floor_no":1,"generated_text":"all","summaries":[],"total_usage":{}}"# + "\n\n"
 
 func chunk(_ text: String) -> String { "event: chunk\ndata: {\"chunk\":\"\(text)\"}\n\n" }

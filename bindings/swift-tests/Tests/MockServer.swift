@@ -24,7 +24,9 @@ final class MockServer: @unchecked Sendable {
 
         func answer(_ body: String, status: Int = 200, type: String = "application/json", headers: String = "") {
             let headers = headers + (request.headers["connection"] == "close" ? "connection: close\r\n" : "")
-            send("HTTP/1.1 \(status) X\r\ncontent-type: \(type)\r\ncontent-length: \(body.utf8.count)\r\n\(headers)\r\n\(body)")
+            send(
+                "HTTP/1.1 \(status) X\r\ncontent-type: \(type)\r\ncontent-length: \(body.utf8.count)\r\n\(headers)\r\n\(body)"
+            )
         }
 
         func beginStream(type: String = "text/event-stream") {
@@ -36,6 +38,7 @@ final class MockServer: @unchecked Sendable {
 
     let url: String
     private let listener: Int32
+    private let stoppedAccepting = DispatchSemaphore(value: 0)
     private let state = Locked((requests: [Request](), closed: 0))
 
     var requests: [Request] { state.value.requests }
@@ -59,11 +62,14 @@ final class MockServer: @unchecked Sendable {
         }
         url = "http://127.0.0.1:\(UInt16(bigEndian: address.sin_port))"
 
-        Thread.detachNewThread { [listener, state] in
+        Thread.detachNewThread { [listener, state, stoppedAccepting] in
+            defer { stoppedAccepting.signal() }
             while case let socket = accept(listener, nil, nil), socket >= 0 {
                 Thread.detachNewThread {
                     while let request = Self.read(socket) {
-                        let number = state.update { $0.requests.append(request); return $0.requests.count - 1 }
+                        let number = state.update {
+                            $0.requests.append(request); return $0.requests.count - 1
+                        }
                         answer(Exchange(request: request, number: number, socket: socket))
                     }
                     release(socket)
@@ -75,6 +81,7 @@ final class MockServer: @unchecked Sendable {
 
     deinit {
         close()
+        stoppedAccepting.wait()
         release(listener)
     }
 
@@ -90,7 +97,8 @@ final class MockServer: @unchecked Sendable {
         }
         let lines = String(decoding: head.dropLast(4), as: UTF8.self).components(separatedBy: "\r\n")
         var headers = [String: String]()
-        for parts in lines.dropFirst().map({ $0.split(separator: ":", maxSplits: 1, omittingEmptySubsequences: false) }) {
+        for parts in lines.dropFirst().map({ $0.split(separator: ":", maxSplits: 1, omittingEmptySubsequences: false) })
+        {
             headers[parts[0].lowercased()] = parts[1].trimmingCharacters(in: .whitespaces)
         }
         var body = [UInt8](repeating: 0, count: headers["content-length"].flatMap(Int.init) ?? 0)

@@ -24,9 +24,12 @@ final class ScenarioTests: XCTestCase {
             try await until { try await client.floors().getDetail(floorId: XCTUnwrap(floor)).state == .failed }
 
             let timeline = try await client.sessions().timeline(sessionId: session)
-            expect(buildTimelineMessages(floors: timeline.floors).map(\.content), ["Who knocks?", "A friend", "Come in 🐉"])
+            expect(
+                buildTimelineMessages(floors: timeline.floors).map(\.content), ["Who knocks?", "A friend", "Come in 🐉"])
 
-            let missing = try await failure(.api) { try await client.sessions().getDetail(sessionId: "no such session") }
+            let missing = try await failure(.api) {
+                try await client.sessions().getDetail(sessionId: "no such session")
+            }
             expect(missing.status, 404)
             expect(missing.code, "not_found")
             expect(mapApiErrorToUiState(error: missing.info).retryable, false)

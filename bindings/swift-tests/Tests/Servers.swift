@@ -22,7 +22,8 @@ final class TavernServe {
 
 /// Runs a test for each way to reach a real server, whose model does as `reply` says.
 func onEachServer(
-    _ reply: @escaping @Sendable (MockServer.Exchange) -> Void, test: (TavernClient, _ model: MockServer) async throws -> Void
+    _ reply: @escaping @Sendable (MockServer.Exchange) -> Void,
+    test: (TavernClient, _ model: MockServer) async throws -> Void
 ) async throws {
     var model = MockServer(reply)
     let server = try TavernServe(model: model)
@@ -45,7 +46,7 @@ extension MockServer.Exchange {
 
 extension TavernClient {
     func session(with card: String) async throws -> String {
-        let input = ImportsCharacterInput(createSession: false, payload: try readCard(file: Data(card.utf8)).payload)
+        let input = ImportsCharacterInput(payload: try readCard(file: Data(card.utf8)).payload, createSession: false)
         let character = try await imports().character(options: input)
         return try await sessions().create(options: SessionsCreateInput(characterId: character.characterId)).id
     }

@@ -11,7 +11,8 @@ final class StreamTests: XCTestCase {
     func testBytesMayArriveOneAtATimeInAnyLegalFraming() async throws {
         try await overEachTransport { exchange in
             exchange.beginStream()
-            let stream = "\u{FEFF}: busy\n\nevent: chunk\r\ndata: {\"chunk\":\"龙🐉\"}\r\n\r\n"
+            let stream =
+                "\u{FEFF}: busy\n\nevent: chunk\r\ndata: {\"chunk\":\"龙🐉\"}\r\n\r\n"
                 + "event:chunk\rdata:{\"chunk\":\rdata: \"a\u{2028}b\"}\r\r" + chunk("\u{FEFF}c") + done
             for byte in stream.utf8 { exchange.send([byte]) }
         } test: { rig in
@@ -24,10 +25,13 @@ final class StreamTests: XCTestCase {
     func testAnEventOfMegabytesAndABurstOfSmallOnesArriveWhole() async throws {
         try await overEachTransport { exchange in
             exchange.beginStream()
-            exchange.send(chunk(String(repeating: "x", count: 5_000_000)) + String(repeating: chunk("y"), count: 3000) + done)
+            exchange.send(
+                chunk(String(repeating: "x", count: 5_000_000)) + String(repeating: chunk("y"), count: 3000) + done)
         } test: { rig in
             let batches = try await rig.client.say().batches.all()
-            let lengths = batches.joined().compactMap { if case .chunk(let piece) = $0 { piece.chunk.utf8.count } else { nil } }
+            let lengths = batches.joined().compactMap {
+                if case .chunk(let piece) = $0 { piece.chunk.utf8.count } else { nil }
+            }
             expect(lengths, [5_000_000] + Array(repeating: 1, count: 3000))
             XCTAssertLessThan(batches.count, 300)
         }
@@ -89,7 +93,7 @@ final class StreamTests: XCTestCase {
     }
 
     func testADownloadStreamsAtItsReadersPace() async throws {
-        let (piece, pieces, sent) = ([UInt8](repeating: 0, count: 1 << 20), 64, Locked(0))
+        let (piece, pieces, sent) = ([UInt8](repeating: 0, count: 1 << 20), 48, Locked(0))
         try await overEachTransport { exchange in
             sent.update { $0 = 0 }
             exchange.send("HTTP/1.1 200 OK\r\ncontent-length: \(piece.count * pieces)\r\n")

@@ -2,6 +2,7 @@
 //! own macro; this is the part that is written by hand.
 
 mod answer;
+mod backup;
 mod batches;
 #[cfg(feature = "files")]
 mod card;

@@ -97,7 +97,9 @@ class CallTest {
     }
 
     @TestFactory
-    fun `a raw request renames nothing, and gives any status`() = overEachTransport({ answer(request.body, status = 418) }) {
+    fun `a raw request renames nothing, and gives any status`() = overEachTransport({
+        answer(request.body, status = 418)
+    }) {
         val body = """{"snake_key":1}"""
         val answer = client.fetch(RawRequest(path = "/pots/{id}", pathValues = mapOf("id" to "a/b"), body = body))
         assertEquals(418 to body, answer.head().status to String(answer.bytes()))
@@ -106,7 +108,8 @@ class CallTest {
 
     @TestFactory
     fun `bad input is refused before sending`() = overEachTransport({}) {
-        val tooHot = SessionRespondFields(message = "Hi", generationParams = RespondGenerationParams(temperature = NumberPatch.Set(3.0)))
+        val params = RespondGenerationParams(temperature = NumberPatch.Set(3.0))
+        val tooHot = SessionRespondFields(message = "Hi", generationParams = params)
         val error = assertFailsWith<TavernException.InvalidInput> { client.sessions().respond("s", tooHot) }
         assertContains(error.message, "temperature")
         val notJson = SessionsCreateInput(metadata = JsonPrimitive(Double.NaN))
@@ -124,6 +127,23 @@ class CallTest {
         val ids = pagedItems { client.sessions().list(pager = it) }.map { it.id }
         assertEquals("s0" to 1, ids.first() to server.requests.size)
         assertEquals(listOf("s0", "s1", "s2"), ids.toList())
+    }
+
+    @TestFactory
+    fun `the one helper that asks the server finds an item by its path`() = overEachTransport({
+        val item = """"id":"i","domain_id":"d","collection_id":"c","item_key":"k","byte_size":1,"version":1"""
+        answer("""{"data":{$item,"value_json":[7],"created_at":1,"updated_at":1}}""")
+    }) {
+        assertEquals(parseJsonValue("[7]"), resolveItemByPath(client, "d", "notes", "k").valueJson)
+        assertContains(server.requests.single().line, "/domains/d/items/by-key?collection_name=notes&item_key=k")
+    }
+
+    @TestFactory
+    fun `a backup is restored from its bytes`() = overEachTransport({
+        answer("""{"data":{"job_id":"j","job_kind":"restore_core_assets","status":"pending","phase":"queued"}}""")
+    }) {
+        assertEquals("j", client.backup().createRestoreJobFromBytes("""{"snake_key":1}""".toByteArray()).jobId)
+        assertContains(server.requests.single().body, """"data":{"snake_key":1}""")
     }
 
     @TestFactory

@@ -11,14 +11,17 @@ private val scenario = parseJsonMap(File(System.getenv("TAVERN_CASES"), "chat.js
 
 private fun JsonElement.at(vararg keys: String) = keys.fold(this) { value, key -> value.jsonObject.getValue(key) }
 
-private fun tokens(limit: Long) = ChatTurnOptions(generationParams = ChatGenerationParams(maxOutputTokens = IntPatch.Set(limit)))
+private fun tokens(limit: Long) =
+    ChatTurnOptions(generationParams = ChatGenerationParams(maxOutputTokens = IntPatch.Set(limit)))
 
 class ChatTest {
     @TestFactory
     fun `the scenario of every language`() = scenario.at("chats").jsonArray.flatMap { script ->
         val embedded = EmbeddedServer(EmbeddedOptions(), OkHttpTransport())
         listOf(
-            dynamicTest("${script.at("name")} over HTTP") { TavernServe().use { test { play(script, TavernClient(it.url)) } } },
+            dynamicTest("${script.at("name")} over HTTP") {
+                TavernServe().use { test { play(script, TavernClient(it.url)) } }
+            },
             dynamicTest("${script.at("name")} in process") { test { play(script, embedded.client()) } },
         )
     }
@@ -45,9 +48,10 @@ class ChatTest {
 
     private suspend fun play(script: JsonElement, client: TavernClient) = coroutineScope {
         val session = client.sessionWith(scenario.at("card").toString())
+        val given = scenario.at("options")
         val options = ChatOptions(
-            pageSize = scenario.at("options", "pageSize").jsonPrimitive.int.toUInt(),
-            defaults = tokens(scenario.at("options", "defaults", "generationParams", "maxOutputTokens").jsonPrimitive.long),
+            pageSize = given.at("pageSize").jsonPrimitive.int.toUInt(),
+            defaults = tokens(given.at("defaults", "generationParams", "maxOutputTokens").jsonPrimitive.long),
         ).run {
             if (!script.at("temporary").jsonPrimitive.boolean) return@run copy(sessionId = session)
             val purpose = TemporaryConversationCreateInput(purpose = "test")
@@ -74,8 +78,10 @@ class ChatTest {
                     val short = RespondGenerationParams(maxOutputTokens = IntPatch.Set(3))
                     client.sessions().respond(session, SessionRespondFields(message = text, generationParams = short))
                 }
-                "selectPage" ->
-                    chat.selectPage(chat.state.value.messages.last().floorId, step.at("version").jsonPrimitive.int.toUInt())
+                "selectPage" -> {
+                    val version = step.at("version").jsonPrimitive.int.toUInt()
+                    chat.selectPage(chat.state.value.messages.last().floorId, version)
+                }
                 "regenerate" -> chat.regenerate()
                 "loadEarlier" -> chat.loadEarlier()
                 "refresh" -> chat.refresh()
@@ -83,14 +89,16 @@ class ChatTest {
             }
             val snapshot = chat.state.value
             val shown = mapOf(
-                "messages" to snapshot.messages.map { "${it.role} ${it.version}/${it.versionCount}: ${it.content.trim()}" },
+                "messages" to snapshot.messages.map {
+                    "${it.role} ${it.version}/${it.versionCount}: ${it.content.trim()}"
+                },
                 "hasEarlier" to snapshot.hasEarlier,
                 "unsent" to (snapshot.unsent?.input == text),
                 "error" to snapshot.error?.kind,
             )
             val expected = JsonObject(step.filterKeys { it == "done" || it == "snapshot" })
             assertEquals(emptyList(), differences("${step["do"]}", expected, mapOf("done" to done, "snapshot" to shown)))
-            assertEquals(Triple(ChatStatus.IDLE, null, null), Triple(snapshot.status, snapshot.pending, snapshot.unconfirmed))
+            assertEquals(snapshot.copy(status = ChatStatus.IDLE, pending = null, unconfirmed = null), snapshot)
         }
         chat.dispose()
     }

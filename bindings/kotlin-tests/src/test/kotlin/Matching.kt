@@ -32,7 +32,8 @@ private fun letters(word: String) = word.lowercase().filter(Char::isLetterOrDigi
 /** The value's outermost layer as null, a Boolean, Double, String, List, Map or [CaseName]. */
 private fun plain(value: Any?): Any? = when (value) {
     null, is JsonNull, Unit -> null
-    is JsonPrimitive -> if (value.isString) value.content else value.content.toBooleanStrictOrNull() ?: value.content.toDouble()
+    is JsonPrimitive if value.isString -> value.content
+    is JsonPrimitive -> value.content.toBooleanStrictOrNull() ?: value.content.toDouble()
     is Boolean, is String, is List<*>, is Map<*, *>, is CaseName -> value
     is Number, is UShort, is UInt, is ULong -> value.toString().toDouble()
     is Enum<*> -> CaseName(value.name)

@@ -21,7 +21,10 @@ class MockServer(
         fun send(text: String) = send(text.toByteArray())
 
         fun answer(body: String, status: Int = 200, type: String = "application/json", headers: String = "") =
-            send("HTTP/1.1 $status X\r\ncontent-type: $type\r\ncontent-length: ${body.toByteArray().size}\r\n$headers\r\n$body")
+            send(
+                "HTTP/1.1 $status X\r\ncontent-type: $type\r\n" +
+                    "content-length: ${body.toByteArray().size}\r\n$headers\r\n$body",
+            )
 
         fun beginStream(type: String = "text/event-stream") =
             send("HTTP/1.1 200 OK\r\ncontent-type: $type\r\nconnection: close\r\n\r\n")
@@ -35,11 +38,15 @@ class MockServer(
     val requests = CopyOnWriteArrayList<Request>()
     val closedConnections get() = closed.get()
 
-    init {
-        inBackground { while (true) listener.accept().let { socket -> inBackground { serve(socket) } } }
+    private val accepting = inBackground {
+        while (true) listener.accept().let { socket -> inBackground { serve(socket) } }
     }
 
-    override fun close() = listener.close()
+    /** Refuses further connections. */
+    override fun close() {
+        listener.close()
+        accepting.join()
+    }
 
     private fun serve(socket: Socket) = try {
         socket.tcpNoDelay = true

@@ -45,6 +45,7 @@ class ScenarioTest {
 
     @Test
     fun `a file that is not a card is refused with the cause`() {
-        assertContains(assertFailsWith<TavernException.InvalidInput> { readCard("{\"name\":".toByteArray()) }.message, "JSON")
+        val error = assertFailsWith<TavernException.InvalidInput> { readCard("{\"name\":".toByteArray()) }
+        assertContains(error.message, "JSON")
     }
 }

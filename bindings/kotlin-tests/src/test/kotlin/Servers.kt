@@ -35,6 +35,7 @@ fun MockServer.Exchange.speak(vararg pieces: String, finishes: Boolean = true) {
 }
 
 suspend fun TavernClient.sessionWith(card: String): String {
-    val character = imports().character(ImportsCharacterInput(payload = readCard(card.toByteArray()).payload, createSession = false))
+    val input = ImportsCharacterInput(payload = readCard(card.toByteArray()).payload, createSession = false)
+    val character = imports().character(input)
     return sessions().create(SessionsCreateInput(characterId = character.characterId)).id
 }

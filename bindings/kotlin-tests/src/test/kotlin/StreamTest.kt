@@ -89,7 +89,7 @@ class StreamTest {
 
     @TestFactory
     fun `a download streams at its reader's pace`(): List<DynamicTest> {
-        val (piece, pieces, sent) = Triple(ByteArray(1 shl 20), 64, AtomicLong())
+        val (piece, pieces, sent) = Triple(ByteArray(1 shl 20), 48, AtomicLong())
         return overEachTransport({
             sent.set(0)
             send("HTTP/1.1 200 OK\r\ncontent-length: ${piece.size * pieces}\r\n")

@@ -26,8 +26,10 @@ class Chat internal constructor(parts: ChatParts, scope: CoroutineScope) : ChatC
 }
 
 private fun ChatSnapshot.patched(patch: ChatPatch): ChatSnapshot = when (patch) {
-    is ChatPatch.Messages ->
-        copy(messages = messages.take(patch.start.toInt()) + patch.added + messages.drop((patch.start + patch.removed).toInt()))
+    is ChatPatch.Messages -> {
+        val start = patch.start.toInt()
+        copy(messages = messages.take(start) + patch.added + messages.drop(start + patch.removed.toInt()))
+    }
     is ChatPatch.Append ->
         copy(pending = pending?.run { copy(text = text + patch.text, reasoning = reasoning + patch.reasoning) })
     is ChatPatch.Pending -> copy(pending = patch.pending)

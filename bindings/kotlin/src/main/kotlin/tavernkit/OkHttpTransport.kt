@@ -78,8 +78,8 @@ private class OkHttpCall(http: OkHttpClient, request: HttpRequest) : HttpCall {
             pieces.close()
         } catch (cause: Exception) {
             val reason = generateSequence<Throwable>(cause) { it.cause }.take(4).joinToString(": ")
-            val failure =
-                if (connected.complete(false)) TransportException.Connect(reason) else TransportException.Interrupted(reason)
+            val wasNotSent = connected.complete(false)
+            val failure = if (wasNotSent) TransportException.Connect(reason) else TransportException.Interrupted(reason)
             head.completeExceptionally(failure)
             pieces.close(failure)
         }
