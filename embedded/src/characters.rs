@@ -52,8 +52,7 @@ pub(crate) fn create_version(store: &Store, call: &Call) -> Result<Response> {
 }
 
 pub(crate) fn roll_back(store: &Store, call: &Call) -> Result<Response> {
-    let revision =
-        revise(store, call.id(), call.body::<CharactersRollbackVersionInput>()?.expected_revision)?;
+    let revision = revise(store, call.id(), call.body::<RevisionGuard>()?.expected_revision)?;
     let old = version(store, call.id(), Some(call.second_id()))?;
     let added =
         add_version(store, call.id(), &old.snapshot.unwrap_or_default(), card(store, &old.id)?.source())?;
@@ -112,7 +111,7 @@ fn add_version(
 
 fn set_deleted(store: &Store, call: &Call, deleted_at: Option<i64>) -> Result<Response> {
     let before = find(store, call.id())?;
-    check_revision(&before, call.body::<CharactersRemoveInput>()?.expected_revision)?;
+    check_revision(&before, call.body::<RevisionGuard>()?.expected_revision)?;
     if before.deleted_at.is_some() != deleted_at.is_some() {
         let sql =
             "UPDATE characters SET deleted_at = ?2, updated_at = ?3, revision = revision + 1 WHERE id = ?1";

@@ -70,7 +70,7 @@ pub(crate) fn set_visibility(store: &Store, call: &Call) -> Result<Response> {
 }
 
 pub(crate) fn remove_many(store: &Store, call: &Call) -> Result<Response> {
-    let MessagesBatchDeleteInput { ids } = call.body()?;
+    let BatchDeleteInput { ids } = call.body()?;
     Ok(Batch::run(&ids, "deleted", |id| delete(store, id).map(|()| None))?.reply())
 }
 

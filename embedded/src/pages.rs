@@ -79,7 +79,7 @@ pub(crate) fn remove(store: &Store, call: &Call) -> Result<Response> {
 }
 
 pub(crate) fn remove_many(store: &Store, call: &Call) -> Result<Response> {
-    let PagesBatchDeleteInput { ids } = call.body()?;
+    let BatchDeleteInput { ids } = call.body()?;
     Ok(Batch::run(&ids, "deleted", |id| delete(store, id).map(|()| None))?.reply())
 }
 

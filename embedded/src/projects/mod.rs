@@ -10,7 +10,7 @@ use crate::{
     ApiError,
     database::{Store, new_id, row},
     error::Result,
-    sessions::Session,
+    sessions::{LISTED, Session},
     wire::{Call, Wire, check},
 };
 
@@ -45,8 +45,8 @@ pub(crate) fn list_sessions(store: &Store, call: &Call) -> Result<Response> {
     let status = check::word("status", query.status.as_ref())?;
     find(store, call.id())?;
     let rows = format!(
-        "(SELECT *, '{WORKSPACE}' AS workspace_id FROM sessions)
-         WHERE project_id = ?4 AND NOT is_temporary AND status = coalesce(?5, status)"
+        "(SELECT *, '{WORKSPACE}' AS workspace_id FROM {LISTED})
+         WHERE project_id = ?4 AND status = coalesce(?5, status)"
     );
     let (items, next_cursor) = page(store, &rows, query.limit, query.cursor, [Some(call.id()), status])?;
     Ok(Wire::of(&ProjectsListSessionsResult { items, next_cursor })?.bare())

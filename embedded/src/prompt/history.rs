@@ -32,19 +32,22 @@ pub(super) fn before(store: &Store, floor: &FloorRecord, mut room: i64, most: us
     let session_id = &floor.session_id;
     let (mut branch_id, mut floor_no) = (floor.branch_id.clone(), floor.floor_no);
     let mut parent_id = floor.parent_floor_id.clone();
-    while store.scan(&in_branch, (session_id, &branch_id, floor_no), &mut take)? {
+    let mut live_below = floor_no;
+    while store.scan(&in_branch, (session_id, &branch_id, live_below), &mut take)? {
         let first = "SELECT floor_no, parent_floor_id FROM floors
                      WHERE session_id = ?1 AND branch_id = ?2 AND floor_no < ?3 AND superseded_at IS NULL
                      ORDER BY floor_no LIMIT 1";
-        let first = store.first(first, (session_id, &branch_id, floor_no), |row| row.try_into())?;
+        let first = store.first(first, (session_id, &branch_id, live_below), |row| row.try_into())?;
         let (first_no, fork_id): (i64, Option<String>) = first.unwrap_or((floor_no, parent_id));
-        // The fork counts even when it has been superseded since. Numbers only fall, so this ends.
-        let fork = "SELECT branch_id, floor_no, parent_floor_id FROM floors WHERE id = ?1 AND floor_no < ?2";
+        // A superseded fork leads to its parent, as its branch may tell another story by now. Numbers only
+        // fall, so this ends.
+        let fork = "SELECT branch_id, floor_no, parent_floor_id, iif(superseded_at IS NULL, floor_no, 0)
+                    FROM floors WHERE id = ?1 AND floor_no < ?2";
         let Some(fork) = store.first(fork, (&fork_id, first_no), |row| row.try_into())? else { break };
         if !store.scan(&in_floor, [&fork_id], &mut take)? {
             break;
         }
-        (branch_id, floor_no, parent_id) = fork;
+        (branch_id, floor_no, parent_id, live_below) = fork;
     }
     Ok(lines)
 }

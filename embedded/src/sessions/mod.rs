@@ -15,14 +15,22 @@ use crate::{
     wire::{self, Batch, Call, Filter, Listing, Wire, check},
 };
 
+/// Without the cards, which sorting would otherwise carry along.
+pub(crate) const LISTED: &str = "(
+    SELECT id, project_id, title, status, created_at, updated_at, character_binding, user_binding, deep_binding,
+           prompt_mode, tool_preset_key, model_provider, model_name, model_params, metadata
+    FROM sessions WHERE NOT is_temporary)";
+
 pub(crate) fn create(store: &Store, call: &Call) -> Result<Response> {
     let mut session = Session::new(store);
+    session.record.metadata = json!({});
     apply(store, &mut session, call.body()?)?;
     if let Some(project_id) = call.body::<SessionsCreateInput>()?.project_id {
         session.project_id = projects::find(store, &project_id)?.id;
     }
     session.insert(store)?;
     session.greet(store)?;
+    announce(store, "session.created", &session.record)?;
     Ok(Wire::of(&session.record)?.created())
 }
 
@@ -30,10 +38,9 @@ pub(crate) fn list(store: &Store, call: &Call) -> Result<Response> {
     let query: SessionsListQuery = call.query()?;
     check::text("keyword", query.keyword.as_ref(), 200)?;
     let filter = Filter::default()
-        .and("is_temporary = ?", Some(false))
         .and_text("status = ?", check::word("status", query.status.as_ref())?)
         .and("instr(lower(title), lower(?))", query.keyword);
-    Listing::new(call, &["created_at", "updated_at"])?.answer::<SessionRecord>(store, "sessions", filter)
+    Listing::new(call, &["created_at", "updated_at"])?.answer::<SessionRecord>(store, LISTED, filter)
 }
 
 pub(crate) fn get(store: &Store, call: &Call) -> Result<Response> {
@@ -56,7 +63,7 @@ pub(crate) fn sync_character(store: &Store, call: &Call) -> Result<Response> {
     let character_id = session.record.character_binding.and_then(|binding| binding.character_id);
     if character_id.is_none() {
         return Err(ApiError::conflict(
-            "character_not_bound",
+            "character_binding_missing",
             "The session has no stored character to follow",
         ));
     }
@@ -79,7 +86,7 @@ pub(crate) fn set_statuses(store: &Store, call: &Call) -> Result<Response> {
 }
 
 pub(crate) fn remove_many(store: &Store, call: &Call) -> Result<Response> {
-    let SessionsBatchDeleteInput { ids } = call.body()?;
+    let BatchDeleteInput { ids } = call.body()?;
     let mut batch = Batch::run(&ids, "deleted", |id| delete(store, id).map(|()| None))?;
     batch.meta["conflicts"] = batch.count("conflict").into();
     Ok(batch.reply())
@@ -97,9 +104,13 @@ fn change(store: &Store, id: &str, changes: SessionWriteFields) -> Result<Sessio
     apply(store, &mut session, changes)?;
     session.record.updated_at = store.now;
     session.save(store)?;
-    let kind = if archives { "session.archived" } else { "session.updated" };
-    Event::new(kind, id, json!({ "session_id": id, "status": session.record.status })).record(store)?;
+    announce(store, if archives { "session.archived" } else { "session.updated" }, &session.record)?;
     Ok(session.record)
+}
+
+fn announce(store: &Store, kind: &str, session: &SessionRecord) -> Result<()> {
+    let payload = json!({ "session_id": session.id, "title": session.title, "status": session.status });
+    Event::new(kind, &session.id, payload).record(store)
 }
 
 fn apply(store: &Store, session: &mut Session, fields: SessionWriteFields) -> Result<()> {

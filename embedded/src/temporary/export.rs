@@ -22,7 +22,6 @@ pub(crate) fn stage(store: &Store, call: &Call) -> Result<Response> {
     let source = source_page(store, call.id(), source_output_page_id)?;
     let reply =
         messages::of_page(store, &source.id)?.into_iter().rfind(|it| it.role == MessageRole::Assistant);
-    let reply = reply.filter(|_| source.page_kind == PageKind::Output);
     let reply =
         reply.ok_or_else(|| ApiError::new(400, "invalid_source_output_page", "The page holds no reply"))?;
     let target = pages::floor_of(store, &target_page_id);
@@ -54,8 +53,9 @@ pub(super) fn list(store: &Store, conversation_id: &str) -> Result<Vec<Temporary
 /// That page of the conversation, or the one with its latest reply.
 fn source_page(store: &Store, conversation_id: &str, id: Option<String>) -> Result<PageRecord> {
     let sql = "SELECT p.* FROM floors f JOIN pages p ON floor_id = f.id
-               WHERE session_id = ?1 AND (p.id = ?2 OR ?2 IS NULL AND page_kind = 'output' AND is_active)
-               ORDER BY floor_no DESC LIMIT 1";
+               WHERE session_id = ?1 AND (p.id = ?2 OR ?2 IS NULL AND is_active AND EXISTS (
+                   SELECT 1 FROM messages WHERE page_id = p.id AND role = 'assistant'))
+               ORDER BY floor_no DESC, page_no DESC LIMIT 1";
     let page = store.first(sql, (conversation_id, id), row::record)?;
     page.ok_or_else(|| {
         ApiError::new(404, "source_output_page_not_found", "The conversation has no such reply")

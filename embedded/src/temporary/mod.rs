@@ -107,7 +107,8 @@ fn create(store: &Store, call: &Call, mut session: Session, source_id: Option<&s
     let digest =
         snapshot::digest(&json!([session.character, session.user, session.record.model_params]).to_string());
     session.is_temporary = true;
-    session.record.title = title.or(session.record.title);
+    let source_title = session.record.title.as_deref().unwrap_or("Temporary conversation");
+    session.record.title = title.or(Some(format!("{source_title} · {purpose}").chars().take(200).collect()));
     session.insert(store)?;
     let sql = "INSERT INTO conversations VALUES (?1, ?2, ?3, ?4, 'active', ?5, ?6, ?7, NULL, NULL, ?7)";
     store.execute(sql, (session.id(), source_id, digest, purpose, policy, store.now, expires_at))?;

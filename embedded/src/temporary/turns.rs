@@ -72,13 +72,12 @@ fn add(
     input: TemporaryConversationMessageInput,
 ) -> Result<TemporaryConversationMessageRef> {
     let TemporaryConversationMessageInput { role, content } = input;
-    if content.trim().is_empty() {
-        return Err(ApiError::new(400, "empty_message_content", "The message is blank"));
-    }
     let floor_id = match draft(store, id)? {
         Some(floor) => floor.id,
         None => {
-            let floor = branches::next_floor(store, id, MAIN, None)?;
+            let mut floor = branches::next_floor(store, id, MAIN, None)?;
+            // Unlike a session's, its floors count from 1.
+            floor.floor_no = floor.floor_no.max(1);
             floors::insert(store, &floor).map(|()| floor.id)?
         }
     };

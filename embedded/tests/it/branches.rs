@@ -72,3 +72,17 @@ async fn merging_and_resetting_need_the_head_that_the_caller_saw() {
     assert_eq!(tavern.say(&session, "z").await["floor_no"], 1);
     assert_eq!(tavern.story(&session).await, ["Hello", "z", "Re: z"]);
 }
+
+#[tokio::test]
+async fn a_branch_keeps_its_past_when_main_is_rewritten() {
+    let tavern = Tavern::new();
+    let session = tavern.session(&["a", "b"]).await;
+    let ids = each(&tavern.floors(&session).await, "id");
+    let aside = json!({ "session_id": session, "branch_id": "side", "message": "x" });
+    tavern.ok("sessions.respond", aside.clone()).await;
+    let reset = json!({ "session_id": session, "branch_id": "main", "target_floor_id": ids[0], "expected_head_floor_id": ids[2] });
+    tavern.ok("sessions.resetBranch", reset).await;
+    tavern.say(&session, "z").await;
+    tavern.ok("sessions.respond", aside).await;
+    assert_eq!(tavern.model.last_prompt()[1..], ["Hello", "a", "Re: a", "b", "Re: b", "x", "Re: x", "x"]);
+}

@@ -16,10 +16,11 @@ async fn the_list_pages_by_sequence_and_filters() {
     tavern.ok("sessions.update", json!({ "session_id": session, "title": "Dusk" })).await;
     for (mut query, sequences, next_after, has_more) in [
         (json!({ "limit": 2 }), &[1, 2][..], 2, true),
-        (json!({ "after": 2, "limit": 2 }), &[3, 4], 4, false),
+        (json!({ "after": 2, "limit": 2 }), &[3, 4], 4, true),
+        (json!({ "after": 3 }), &[4, 5], 5, false),
         (json!({ "after": 9 }), &[], 9, false),
-        (json!({ "types": "session.archived,,session.updated" }), &[3, 4], 4, false),
-        (json!({ "session_id": session }), &[1, 2, 4], 4, false),
+        (json!({ "types": "session.archived,,session.created" }), &[3, 4], 4, false),
+        (json!({ "session_id": session }), &[1, 2, 5], 5, false),
     ] {
         query["project_id"] = project.clone();
         let page = tavern.ok("projects.listEvents", query).await;

@@ -60,7 +60,7 @@ async fn it_answers_only_a_waiting_user() {
     let message =
         |role: &str, content: &str| json!({ "conversation_id": id, "role": role, "content": content });
     tavern.refuses(respond, json!({ "conversation_id": id }), "409 no_pending_input").await;
-    tavern.refuses(append, message("user", " "), "400 empty_message_content").await;
+    tavern.refuses(append, message("user", ""), "400 validation_error").await;
     tavern.ok(append, message("system", "Rhyme.")).await;
     tavern.refuses(respond, json!({ "conversation_id": id }), "409 missing_effective_user_tail").await;
 
@@ -69,7 +69,8 @@ async fn it_answers_only_a_waiting_user() {
     events.until("start").await;
     tavern.refuses(respond, turn(&id, "Too"), "409 conversation_busy").await;
     tavern.model.release();
-    assert_eq!(events.until("done").await["summaries"], json!([]));
+    let done = events.until("done").await;
+    assert_eq!((&done["summaries"], &done["floor_no"]), (&json!([]), &json!(1)));
     assert_eq!(tavern.model.last_prompt()[1..], ["Rhyme.", "Go"]);
 }
 
