@@ -154,7 +154,7 @@ pub fn build_floor_steps(input: BuildFloorStepsInput) -> Vec<FloorStep> {
         answers: &Vec::from_iter(answers.iter().map(|step| [step.created_at as f64, step.seq as f64])),
     });
     let inputs = (narrations.into_iter().map(StepInput::Narration))
-        .chain(tools.into_iter().map(StepInput::Tool))
+        .chain(tools.into_iter().map(Box::new).map(StepInput::Tool))
         .chain(answers.into_iter().map(StepInput::Answer));
     order.into_iter().filter_map(by_position(inputs.collect())).zip(0..).map(StepInput::numbered).collect()
 }
@@ -241,7 +241,7 @@ impl FloorStep {
 
 enum StepInput {
     Narration(FloorStepNarrationInput),
-    Tool(FloorStepToolInput),
+    Tool(Box<FloorStepToolInput>),
     Answer(FloorStepAnswerInput),
 }
 

@@ -5,7 +5,7 @@ use tavern_kit::{
 };
 use wasm_bindgen::prelude::*;
 
-use crate::{Result, message, to_json};
+use crate::{Result, make_room_for, message, to_json};
 
 #[derive(Serialize)]
 struct CardRecord<'a> {
@@ -23,6 +23,7 @@ pub fn max_card_bytes() -> usize {
 
 #[wasm_bindgen(js_name = readCard)]
 pub fn read_card(file: &[u8]) -> Result<String> {
+    make_room_for(file.len());
     let card = Card::read(file).map_err(message)?;
     to_json(&CardRecord {
         spec: card.spec(),

@@ -6,7 +6,7 @@ use tavern_kit::{
 };
 use wasm_bindgen::prelude::*;
 
-use crate::{Result, message, to_json};
+use crate::{Result, make_room_for, message, to_json};
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -45,6 +45,7 @@ pub fn max_chat_bytes() -> usize {
 
 #[wasm_bindgen(js_name = readChatLog)]
 pub fn read_chat_log(file: &[u8]) -> Result<String> {
+    make_room_for(file.len());
     named(&ChatLog::read(file).map_err(message)?)
 }
 
@@ -55,6 +56,7 @@ pub fn create_chat_log(user_name: &str, character_name: &str, created_at: f64) -
 
 #[wasm_bindgen(js_name = writeChatLog)]
 pub fn write_chat_log(log: &str) -> Result<String> {
+    make_room_for(log.len());
     let LogToWrite { header, messages } =
         json_text::parse(log.as_bytes()).map_err(|cause| format!("The chat cannot be written: {cause}"))?;
     let logged = |MessageToWrite { name, is_user, is_system, versions, active, sent_at, source }| {
