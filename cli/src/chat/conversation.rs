@@ -47,6 +47,20 @@ impl Conversation {
         Ok(Self { chat, patches, snapshot, character })
     }
 
+    /// Waits for a turn that another client is running, or that was left in doubt. Gives the messages that came.
+    pub async fn catch_up(&mut self) -> Vec<ChatMessage> {
+        let known = self.snapshot.messages.len();
+        if self.snapshot.pending.is_some() {
+            terminal::note("Waiting for the turn before this one");
+            // If it is still not over, the next order fails and says so.
+            tokio::select! {
+                _ = self.finish(self.chat.refresh()) => {}
+                _ = tokio::signal::ctrl_c() => {}
+            }
+        }
+        self.snapshot.messages.get(known..).unwrap_or_default().to_vec()
+    }
+
     pub async fn send(&mut self, message: &str, reply: Reply) -> io::Result<Outcome> {
         self.follow(self.chat.send(message, Default::default()), reply).await
     }

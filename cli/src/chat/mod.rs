@@ -65,6 +65,7 @@ async fn chat(arguments: &Arguments) -> Result<ExitCode> {
     let session = session::open(&client, arguments, card).await?;
     let mut conversation = Conversation::open(&client, &session).await?;
     if let Some(message) = &arguments.message {
+        conversation.catch_up().await;
         return exit_code(conversation.send(message, Reply::bare()).await?);
     }
     terminal::note(format!("Session {} with {source}", session.id));

@@ -28,9 +28,16 @@ pub async fn run(mut conversation: Conversation, mut input: Input) -> Result<Exi
 
     let mut draft = String::new();
     while let Some(line) = input.read(&mem::take(&mut draft)).await? {
-        let outcome = match line.trim() {
+        match line.trim() {
             "" => continue,
             "/quit" | "/exit" => break,
+            _ => conversation
+                .catch_up()
+                .await
+                .iter()
+                .try_for_each(|came| transcript::show(&conversation.character, came))?,
+        }
+        let outcome = match line.trim() {
             "/retry" => conversation.regenerate(Reply::by(&conversation.character)?).await?,
             command if is_command(command) => match obey(&mut conversation, command).await {
                 Ok(()) => continue,
@@ -50,7 +57,12 @@ pub async fn run(mut conversation: Conversation, mut input: Input) -> Result<Exi
             Outcome::Stopped if input.is_interactive() => {
                 terminal::note("Stopped, and not saved. Enter sends it again, and Ctrl-U clears it");
             }
-            Outcome::Failed(error) if input.is_interactive() => terminal::error(error),
+            Outcome::Failed(error) if input.is_interactive() => {
+                terminal::error(error);
+                if conversation.snapshot.unconfirmed.is_some() {
+                    terminal::note("The turn may have been saved. That is checked again before the next");
+                }
+            }
             // The lines that follow in a script would answer a reply that never came.
             outcome => return exit_code(outcome),
         }

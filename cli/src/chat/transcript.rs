@@ -74,10 +74,13 @@ impl Reply {
         if self.is_framed { writeln!(io::stdout()) } else { Ok(()) }
     }
 
-    /// Blanks at either end wait, since a server may trim them when it saves.
     fn advance(&mut self, text: &str) -> io::Result<()> {
-        let text = text.trim();
+        let text = text.trim_start();
         if !text.starts_with(&self.shown) {
+            // A server trims a reply when it saves it.
+            if text == self.shown.trim_end() {
+                return Ok(());
+            }
             self.remark("The server has rewritten the reply:")?;
             self.shown.clear();
         }

@@ -156,13 +156,14 @@ async fn a_model_that_fails_leaves_no_half_turn_and_its_key_nowhere() {
 
 #[test]
 fn commands_choose_a_greeting_and_another_reply() {
-    let model = Peer::model([reply(&["Soup."]), reply(&["Bread."])]);
+    let model = Peer::model([reply(&["\n Soup. ", "\n"]), reply(&["Bread."])]);
     let tavern = Tavern::with_model(&model.url);
     tavern
         .save("ira.json", json!({ "name": "Ira", "first_mes": "Who?", "alternate_greetings": ["At last!"] }));
     let finished = tavern.run_typing(&["chat", "--card", "ira.json"], "/next\n/nxet\n/etc/food?\n/retry\n");
     assert_in_order(&finished.stderr, &["/next shows another", "/retry  "]);
-    assert_in_order(&finished.output(), &["1/2\nWho?", "2/2\nAt last!", "Soup.", "Bread."]);
+    assert!(!finished.stderr.contains("rewritten"), "trimming is no change worth showing");
+    assert_in_order(&finished.output(), &["1/2\nWho?", "2/2\nAt last!", "Ira\nSoup.", "Bread."]);
     assert_in_order(&model.next_request().body, &["At last!", "/etc/food?"]);
 
     let history = tavern.run(&["chat", "--continue"]).output();

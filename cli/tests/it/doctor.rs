@@ -65,7 +65,7 @@ fn finds_drift_by_reading_alone() {
         "sessions.create: POST /sessions",
         "FAIL  lists      2 of 3",
         "characters.listVersions",
-        "versionNo",
+        "data[0].version_no must be a whole number",
     ];
     assert_in_order(&report.stdout, &findings);
     assert!(!report.stdout.contains("sessions.list:"), "{report:?}");

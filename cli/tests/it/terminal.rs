@@ -102,3 +102,20 @@ async fn ctrl_c_ends_a_single_message_and_saves_none_of_it() {
     assert_eq!(screen.process.wait().unwrap().code(), Some(130));
     assert_eq!(tavern.roles().await, ["assistant"]);
 }
+
+#[test]
+fn waits_for_a_turn_that_another_client_is_running() {
+    let model = Peer::model([reply(&["Hello."]), Answer::Stalled(pieces(&["Once "])), reply(&["Yours."])]);
+    let tavern = Tavern::with_model(&model.url);
+    let server = tavern.serve(&["--memory"]);
+    let chat = ["chat", "--server", &server.url, "--continue", "-m", "First"];
+    tavern.run(&chat).output();
+    let other = Screen::open(&tavern, &chat);
+    other.wait_for("Once");
+
+    let mut screen = Screen::open(&tavern, &chat[..4]);
+    screen.at_prompt("Mine\r");
+    screen.wait_for("Waiting");
+    other.interrupt();
+    screen.wait_for("Yours.");
+}

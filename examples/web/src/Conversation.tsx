@@ -3,11 +3,10 @@ import { type ReactNode, useRef } from "react";
 import type { SessionRecord } from "tavern-kit";
 
 import { Composer } from "./Composer";
-import { IconButton } from "./IconButton";
 import { Message, Versions } from "./Message";
-import { Notice } from "./Notice";
+import { Trouble } from "./Trouble";
 import { characterName } from "./sessions";
-import { type SavedChat, useSavedChat } from "./useSavedChat";
+import { useSavedChat } from "./useSavedChat";
 
 export function Conversation({ session, onTurn }: { session: SessionRecord; onTurn: () => void }): ReactNode {
   const chat = useSavedChat(session.id);
@@ -33,7 +32,9 @@ export function Conversation({ session, onTurn }: { session: SessionRecord; onTu
                 <footer>
                   <Versions message={message} onSelect={(version) => void chat.selectPage(message.floorId, version)} />
                   {messages.at(-2)?.role === "user" && (
-                    <IconButton icon={RefreshCw} label="Regenerate" onClick={() => void chat.regenerate()} />
+                    <button onClick={() => void chat.regenerate()}>
+                      <RefreshCw /> Regenerate
+                    </button>
                   )}
                 </footer>
               )}
@@ -54,17 +55,5 @@ export function Conversation({ session, onTurn }: { session: SessionRecord; onTu
         />
       </div>
     </>
-  );
-}
-
-function Trouble({ chat }: { chat: SavedChat }): ReactNode {
-  if (chat.status === "reconnecting") return <Notice role="status" text="Reconnecting…" />;
-  const isUnsure = chat.status === "unconfirmed";
-  const text = isUnsure ? "The server has not said whether it got your message." : chat.error?.message;
-  if (!text) return null;
-  return (
-    <Notice role="alert" text={text}>
-      {(isUnsure || chat.messages.length === 0) && <button onClick={() => void chat.refresh()}>Try again</button>}
-    </Notice>
   );
 }

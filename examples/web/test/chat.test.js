@@ -118,6 +118,20 @@ describe("the chat page", { timeout: 300_000 }, () => {
     assert.equal(await button.count(), 0);
   });
 
+  it("follows a long reply, unless the reader has scrolled up", async (t) => {
+    const user = await meetIra(t);
+    const reply = await startReply(user);
+    const place = async (text) => (await user.page.getByText(text, { exact: true }).boundingBox()).y;
+    reply.say(`${"\n\nmore".repeat(60)}\n\nmiddle`);
+    assert.ok((await place("middle")) < user.page.viewportSize().height);
+
+    await user.page.getByText("Once upon").scrollIntoViewIfNeeded();
+    const before = await place("Once upon");
+    reply.say(`${"\n\nmore".repeat(20)}\n\nend`);
+    await place("end");
+    assert.ok(Math.abs((await place("Once upon")) - before) <= 1);
+  });
+
   it("stops a reply, and gives the message back", async (t) => {
     const user = await meetIra(t);
     const reply = await startReply(user);
