@@ -38,6 +38,10 @@ impl AccountsResource {
     pub fn remove(account_record_id: &str) -> bool;
 }
 
+/// An account's id as a call's `accountId`. It neither authenticates nor picks the account: credentials do.
+#[alias]
+pub type AccountIdHint = String;
+
 /// An admin may manage accounts.
 #[choice]
 pub enum AccountRole {

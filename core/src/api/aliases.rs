@@ -12,7 +12,6 @@ macro_rules! aliases {
 }
 
 aliases! {
-    BatchDeleteInput as MessagesBatchDeleteInput, PagesBatchDeleteInput, SessionsBatchDeleteInput;
     BatchDeleteItem as MemoriesBatchDeleteItem, MessagesBatchDeleteItem, PagesBatchDeleteItem;
     BatchDeleteMeta as MemoriesBatchDeleteMeta, MessagesBatchDeleteMeta, PagesBatchDeleteMeta,
         PresetEntriesBatchDeleteMeta, UsersBatchDeleteMeta, WorldbookEntriesBatchDeleteMeta;
@@ -58,11 +57,9 @@ aliases! {
     PromptSnapshotMode as SessionPromptMode;
     PromptSnapshotWorldbookInsertion as PromptRuntimeWorldbookMatchInsertion;
     RespondTurnConfig as PromptRuntimeInspectTurnConfigInput;
-    RevisionGuard as CharactersRemoveInput, CharactersRollbackVersionInput;
     ToolExecutionDeliveryMode as SessionRuntimeToolDeliveryMode;
     ToolExecutionProviderType as TavernRespondToolProviderType;
     ToolExecutionReplaySafety as SessionRuntimeToolReplaySafety, TavernRespondToolReplaySafety;
     ToolSideEffectLevel as McpDefaultSideEffectLevel, TavernRespondToolSideEffectLevel;
     TurnSessionStateDeleteWrite as PromptRuntimeInspectSessionStateDelete;
-    WriteOperation as PageStagedVariableWriteOp;
 }

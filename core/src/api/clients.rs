@@ -45,7 +45,7 @@ impl ClientsResource {
 /// The keys with which a client calls. A client key outranks any other credential, and however it fails the
 /// answer is 401 `client_api_key_invalid`.
 #[resource("clients.apiKeys")]
-impl ClientsApiKeysResource {
+impl ClientApiKeysResource {
     /// A page of a client's keys, without their secrets.
     #[get(
         "/clients/{client_id}/api-keys",

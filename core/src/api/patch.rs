@@ -11,6 +11,7 @@ macro_rules! patches {
         /// A change to a field that can be cleared. To keep the field as it is, give no patch.
         #[derive(Clone, Debug, PartialEq, Serialize)]
         #[serde(untagged)]
+        #[allow(clippy::large_enum_variant, reason = "foreign bindings cannot carry a box")]
         #[cfg_attr(feature = "uniffi", derive(uniffi::Enum))]
         pub enum $name {
             /// Sends null.

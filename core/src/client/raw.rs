@@ -47,11 +47,7 @@ impl Client {
             Some(values) => fill_route(&raw.path, &mut |name| values.get(name).cloned())?,
             None => raw.path,
         };
-        let query = codec::check(raw.query_json.as_deref().unwrap_or("{}").as_bytes(), self.limits().depth());
-        let query = query.ok().filter(|query| query.is_object() || query.0 == b"null");
-        for (key, value) in
-            query.ok_or_else(|| Error::invalid_input("The query must be a JSON object"))?.members()
-        {
+        for (key, value) in query_members(raw.query_json.as_deref().unwrap_or("null"))? {
             push_query(&mut path, &JsonText(&[b"\"", key, b"\""].concat()).to_plain_text(), value);
         }
         let method = raw.method.as_deref().unwrap_or(if raw.body.is_some() { "POST" } else { "GET" });
@@ -60,5 +56,12 @@ impl Client {
         let handling =
             Handling { generates: raw.generates == Some(true), whole_body: false, any_status: true };
         self.send(request, options, handling).await
+    }
+}
+
+fn query_members(json: &str) -> Result<impl Iterator<Item = (&[u8], JsonText<'_>)>> {
+    match codec::check(json.as_bytes(), codec::MAX_DEPTH) {
+        Ok(query) if query.is_object() || query.0 == b"null" => Ok(query.members()),
+        _ => Err(Error::invalid_input("The query must be a JSON object")),
     }
 }

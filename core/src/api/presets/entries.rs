@@ -109,21 +109,8 @@ pub struct PresetEntryFields {
 }
 
 /// The change to make to several entries. Its keys are snake_case in JavaScript too.
-#[record(snake)]
-pub struct PresetEntryBatchFields {
-    pub name: Option<String>,
-    pub role: Option<PromptRuntimeMessageRole>,
-    pub content: Option<String>,
-    pub system_prompt: Option<bool>,
-    pub marker: Option<bool>,
-    pub injection_position: Option<i64>,
-    pub injection_depth: Option<i64>,
-    pub injection_order: Option<i64>,
-    pub forbid_overrides: Option<bool>,
-    pub injection_trigger: Option<Vec<Json>>,
-    pub enabled: Option<bool>,
-    pub extra: Option<JsonObject>,
-}
+#[record(snake, extends = PresetEntryFields)]
+pub struct PresetEntryBatchFields {}
 
 /// The entries of a preset.
 #[record]

@@ -60,8 +60,7 @@ impl ProjectsResource {
         #[query] options: ProjectsListEventsQuery,
     ) -> ProjectsListEventsResult;
 
-    /// A project's events as they happen, for as long as one connection lasts. `projects.watchEvents` also
-    /// reconnects.
+    /// A project's events as they happen, for as long as one connection lasts. Watching them also reconnects.
     ///
     /// The server first sends every stored event after the cursor, so without one the whole history arrives.
     /// On a connection, sequences only rise. A gap is no sign of loss: one counter numbers all events,

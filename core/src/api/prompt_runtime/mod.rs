@@ -71,7 +71,7 @@ impl PromptRuntimeResource {
     /// An overview of all that shapes a branch's prompt: mode, policies, assets and injections.
     ///
     /// Errors: 404 `not_found` for an unknown session.
-    #[get("/sessions/{session_id}/prompt-runtime")]
+    #[get("/sessions/{session_id}/prompt-runtime", js_options = "PromptRuntimeGetResolvedStateOptions")]
     pub fn get_session(
         session_id: &str,
         #[query] options: PromptRuntimeGetSessionQuery,
@@ -164,7 +164,7 @@ impl PromptRuntimeResource {
     /// writes are only listed.
     ///
     /// Errors: 404 `not_found` when the server has previews turned off.
-    #[post("/sessions/{session_id}/prompt-runtime/preview")]
+    #[post("/sessions/{session_id}/prompt-runtime/preview", js_options = "PromptRuntimePreviewOptions")]
     pub fn preview_text(
         session_id: &str,
         #[body] options: PromptRuntimePreviewTextInput,

@@ -5,52 +5,24 @@ use tavern_kit_macros::record;
 use super::*;
 
 /// A message in an inspection, whose text may be withheld.
-#[record]
+#[record(extends = TemporaryConversationTranscriptMessage)]
 pub struct TemporaryConversationInspectTranscriptMessage {
-    pub id: String,
-    pub seq: i64,
-    pub role: String,
     /// Null when restricted.
     pub content: Nullable<String>,
     /// Given even when restricted.
     pub content_length: i64,
-    pub content_format: String,
-    pub is_hidden: bool,
-    pub source: Nullable<String>,
     pub restricted: bool,
-    pub created_at: i64,
 }
 
 /// A page in an inspection.
-#[record]
+#[record(extends = TemporaryConversationTranscriptPage)]
 pub struct TemporaryConversationInspectTranscriptPage {
-    pub id: String,
-    pub page_no: i64,
-    pub page_kind: String,
-    pub is_active: bool,
-    pub version: i64,
-    pub checksum: Nullable<String>,
-    pub created_at: i64,
-    pub updated_at: i64,
     pub messages: Vec<TemporaryConversationInspectTranscriptMessage>,
 }
 
-/// A turn in an inspection.
-#[record]
+/// A turn in an inspection, whose reasoning may be withheld.
+#[record(extends = TemporaryConversationTranscriptFloor)]
 pub struct TemporaryConversationInspectTranscriptFloor {
-    pub id: String,
-    pub floor_no: i64,
-    pub branch_id: String,
-    pub parent_floor_id: Nullable<String>,
-    pub state: String,
-    pub token_in: i64,
-    pub token_out: i64,
-    pub created_at: i64,
-    pub updated_at: i64,
-    /// Null also when restricted.
-    pub reasoning_text: Nullable<String>,
-    pub step_narrations: Vec<TemporaryConversationTranscriptStepNarration>,
-    pub tool_executions: Vec<TemporaryConversationTranscriptToolExecution>,
     pub pages: Vec<TemporaryConversationInspectTranscriptPage>,
 }
 

@@ -5,7 +5,7 @@ use tavern_kit_macros::record;
 use super::*;
 
 /// A message in a transcript.
-#[record]
+#[record(base)]
 pub struct TemporaryConversationTranscriptMessage {
     pub id: String,
     pub seq: i64,
@@ -19,7 +19,7 @@ pub struct TemporaryConversationTranscriptMessage {
 }
 
 /// One version of a floor's input or reply, with its messages.
-#[record]
+#[record(base)]
 pub struct TemporaryConversationTranscriptPage {
     pub id: String,
     pub page_no: i64,
@@ -65,7 +65,7 @@ pub struct TemporaryConversationTranscriptStepNarration {
 }
 
 /// One turn in a transcript.
-#[record]
+#[record(base)]
 pub struct TemporaryConversationTranscriptFloor {
     pub id: String,
     pub floor_no: i64,

@@ -62,12 +62,17 @@ impl ToolsResource {
 
     /// A page of the tool calls of a page or a floor, in their older form. It needs `pageId` or `floorId`.
     /// `tools.listExecutions` tells more.
-    #[get("/tools/call-records", bare)]
+    #[get("/tools/call-records", bare, js_options = "ToolCallRecordsListOptions")]
     pub fn list_call_records(#[query] options: ToolCallRecordsListOptions) -> ToolCallRecordsListResult;
 
     /// A page of tool runs. It needs `sessionId`, `floorId` or `runId`; with `floorId`, the server ignores
     /// `sessionId`.
-    #[get("/tool-executions", bare, scoped = "/floors/{floor_id}/tool-executions")]
+    #[get(
+        "/tool-executions",
+        bare,
+        scoped = "/floors/{floor_id}/tool-executions",
+        js_options = "ToolExecutionsListOptions"
+    )]
     pub fn list_executions(#[query] options: ToolsListExecutionsQuery) -> ToolExecutionsListResult;
 }
 

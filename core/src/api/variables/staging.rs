@@ -46,7 +46,7 @@ pub struct PageStagedVariableWriteRecord {
     pub value: Json,
     pub intent: PageStagedVariableWriteIntent,
     pub conflict_policy: VariableConflictPolicy,
-    /// For example builtin:`set_variable`.
+    /// For example "builtin:set_variable".
     pub reason: String,
     /// Who wrote it, such as the tool's name.
     pub source: JsonObject,

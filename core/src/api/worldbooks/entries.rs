@@ -132,27 +132,10 @@ pub struct WorldbookEntryFields {
 }
 
 /// The change to make to several entries. Its keys are snake_case in JavaScript too.
-#[record(snake)]
+#[record(snake, extends = WorldbookEntryFields)]
 pub struct WorldbookEntryBatchFields {
     pub keys: Option<Vec<String>>,
-    pub keys_secondary: Option<Vec<String>>,
     pub content: Option<String>,
-    pub comment: Option<String>,
-    pub selective: Option<bool>,
-    pub selective_logic: Option<i64>,
-    pub constant: Option<bool>,
-    pub position: Option<i64>,
-    pub order: Option<i64>,
-    pub depth: Option<i64>,
-    pub role: Option<i64>,
-    pub disable: Option<bool>,
-    pub scan_depth: Option<IntPatch>,
-    pub case_sensitive: Option<BoolPatch>,
-    pub match_whole_words: Option<BoolPatch>,
-    pub exclude_recursion: Option<bool>,
-    pub prevent_recursion: Option<bool>,
-    pub delay_until_recursion: Option<IntPatch>,
-    pub outlet_name: Option<String>,
 }
 
 /// An entry's new priority.
