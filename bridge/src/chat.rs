@@ -6,12 +6,13 @@ use futures_util::{FutureExt, StreamExt};
 use tavern_kit::{
     Result,
     chat::{Chat, ChatPatch, Receipt},
-    codec::JsonText,
+    codec::{JsonText, quoted},
 };
 
 use crate::command::Command;
 
-/// Posts `patches`, and `done` or `failed` with the ticket of an order that has one.
+/// Posts `patches`, which are a bare string when all that they do is add to the reply, and `done` or `failed`
+/// with the ticket of an order that has one.
 pub(crate) async fn run(mut command: Command<'_>) -> Result<Vec<u8>> {
     let (chat, mut patches) = Chat::open_untyped(&command.client, JsonText(command.arguments.as_bytes()))?;
     let (link, mailbox) = (command.link, &mut command.mailbox);
@@ -33,7 +34,10 @@ pub(crate) async fn run(mut command: Command<'_>) -> Result<Vec<u8>> {
         })
         .await;
         let Some(batch) = batch else { return Ok(b"null".into()) };
-        let json = serde_json::to_vec(&batch).unwrap_or_default();
+        let json = match &batch[..] {
+            [ChatPatch::Append { text, reasoning }] if reasoning.is_empty() => quoted(text),
+            _ => serde_json::to_vec(&batch).unwrap_or_default(),
+        };
         link.post("patches", &json);
         link.pace(&mut ahead, json.len()).await;
     }

@@ -4,6 +4,7 @@ import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { promisify } from "node:util";
 import { createChat, isTavernApiError } from "tavern-kit";
+import { openEmbedded } from "tavern-kit/embedded";
 import { onEachBackend } from "./support/backends.js";
 import { openPage } from "./support/browser.js";
 import { runChatScenario, until } from "./support/chat-scenario.js";
@@ -117,6 +118,12 @@ for (const entry of ["tavern-kit", "tavern-kit/wasm"]) {
     assert.deepEqual([stdout, requests.length], ["thrown\ntrue\n", 5]);
   });
 }
+
+test("the chat scenario in process", async (t) => {
+  const server = openEmbedded({ model: "offline" });
+  t.after(() => server.close());
+  assert.deepEqual(await runChatScenario(createChat, server.client(), scenario), scenario.chats);
+});
 
 test("the chat scenario in Chromium", async (t) => {
   const [{ page }, baseUrl] = await Promise.all([openPage(t), serveTavern(t)]);

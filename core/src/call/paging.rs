@@ -50,7 +50,8 @@ impl Pager {
         result: JsonText<'_>,
     ) {
         let Progress { place, total } = &mut *self.progress();
-        *total = body.get("meta.total").and_then(JsonText::parse);
+        let meta = body.get("meta").or_else(|| body.get("data.meta"));
+        *total = meta.and_then(|meta| meta.get("total")?.parse());
         let next = operation.paging_key().and_then(|key| {
             let value = match key {
                 "cursor" => body.get("next_cursor").filter(|cursor| !cursor.is_empty())?.0.to_vec(),
@@ -63,7 +64,7 @@ impl Pager {
                     } else {
                         input.get(key)
                     };
-                    next_offset(operation, offset, body, result)?.to_string().into_bytes()
+                    next_offset(operation, offset, meta, result)?.to_string().into_bytes()
                 }
             };
             Some(Place::At(key, value))
@@ -80,16 +81,17 @@ impl Pager {
 fn next_offset(
     operation: &Operation,
     asked: Option<JsonText<'_>>,
-    body: JsonText<'_>,
+    meta: Option<JsonText<'_>>,
     result: JsonText<'_>,
 ) -> Option<u64> {
+    // Without `meta`, only an empty page tells of the end.
+    if meta.and_then(|meta| meta.get("has_more")).is_some_and(|more| !more.is_true()) {
+        return None;
+    }
     let items = operation.items_key().map_or(Some(result), |key| result.get(key));
     let count = items.map_or(0, |items| items.items().count() as u64);
-    let meta = body.get("meta").or_else(|| body.get("data.meta"));
-    // Without `meta`, only an empty page tells of the end.
-    let more = meta.and_then(|meta| meta.get("has_more")).is_none_or(JsonText::is_true);
     let offset = meta.and_then(|meta| meta.get("offset")).or(asked).and_then(JsonText::parse::<u64>);
-    (more && count > 0).then(|| offset.unwrap_or(0).saturating_add(count))
+    (count > 0).then(|| offset.unwrap_or(0).saturating_add(count))
 }
 
 impl Operation {

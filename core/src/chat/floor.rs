@@ -1,9 +1,8 @@
 //! A floor of a timeline or a transcript, as the messages that it shows.
 
-use super::ChatMessage;
+use super::{ChatMessage, members::Members};
 use crate::codec::JsonText;
 
-#[derive(Clone)]
 pub(super) struct Floor {
     pub id: String,
     pub number: i64,
@@ -19,61 +18,48 @@ pub(super) enum Stage {
     Saved,
 }
 
-/// A string of an object, or an empty one.
-pub(super) fn text_of(object: JsonText<'_>, path: &str) -> String {
-    object.get(path).and_then(JsonText::text).unwrap_or_default()
-}
-
-/// A whole number of an object, or 0.
-pub(super) fn number_of(object: JsonText<'_>, path: &str) -> i64 {
-    object.get(path).and_then(JsonText::parse::<u64>).unwrap_or(0) as i64
-}
-
-/// A list of an object, or an empty one.
-pub(super) fn items_of<'a>(object: JsonText<'a>, path: &str) -> Vec<JsonText<'a>> {
-    object.get(path).map_or(Vec::new(), |list| list.items().collect())
-}
-
 impl Floor {
     /// The floors of a timeline or a transcript, without the turns that failed.
     pub fn read_all(answer: &[u8]) -> Vec<Self> {
-        items_of(JsonText(answer), "floors").into_iter().filter_map(Self::read).collect()
+        Members::of(JsonText(answer)).objects("floors").iter().filter_map(Self::read).collect()
     }
 
-    fn read(json: JsonText<'_>) -> Option<Self> {
-        let state = text_of(json, "state");
+    fn read(json: &Members<'_>) -> Option<Self> {
+        let state = json.text("state");
         let stage = match &*state {
             "draft" => Stage::Draft,
             "generating" => Stage::Generating,
             _ => Stage::Saved,
         };
         let mut floor =
-            Self { id: text_of(json, "id"), number: number_of(json, "floorNo"), stage, messages: Vec::new() };
-        let pages = items_of(json, if json.get("activePages").is_some() { "activePages" } else { "pages" });
-        // A timeline only counts the versions that are not shown. They are the reply's.
-        let mut unlisted = (number_of(json, "pageCount") as usize).saturating_sub(pages.len());
-        let mut reasoning = json.get("reasoningText").and_then(JsonText::text);
-        let mut has_reply = false;
-        for &page in pages.iter().rev().filter(|page| page.get("isActive").is_some_and(JsonText::is_true)) {
-            let (slot, kind) = (number_of(page, "pageNo"), text_of(page, "pageKind"));
-            let mut versions = pages.iter().filter(|other| number_of(**other, "pageNo") == slot).count();
+            Self { id: json.text("id"), number: json.number("floorNo") as i64, stage, messages: Vec::new() };
+        let pages = json.objects(if json.get("activePages").0.is_empty() { "pages" } else { "activePages" });
+        // A timeline only counts the versions that are not shown. They are the reply's, which is the last page.
+        let mut unlisted = (json.number("pageCount") as usize).saturating_sub(pages.len());
+        let (mut reasoning, mut has_reply) = (json.get("reasoningText").text(), false);
+        for page in pages.iter().rev().filter(|page| page.get("isActive").is_true()) {
+            let (slot, kind) = (page.number("pageNo"), page.text("pageKind"));
+            let mut versions = pages.iter().filter(|other| other.number("pageNo") == slot).count();
             if kind != "input" {
                 versions += std::mem::take(&mut unlisted);
             }
             has_reply |= kind == "output";
-            let version = number_of(page, "version").max(1) as u32;
-            for message in items_of(page, "messages").into_iter().rev() {
-                if !message.get("isHidden").is_some_and(JsonText::is_true) {
-                    floor.messages.push(ChatMessage {
-                        id: text_of(message, "id"),
-                        content_format: text_of(message, "contentFormat"),
-                        reasoning: reasoning.take(),
-                        page_id: text_of(page, "id"),
-                        version,
-                        version_count: version.max(versions as u32),
-                        ..floor.message(&text_of(message, "role"), text_of(message, "content"))
-                    });
-                }
+            let version = page.number("version").max(1) as u32;
+            for message in
+                page.objects("messages").iter().rev().filter(|message| !message.get("isHidden").is_true())
+            {
+                floor.messages.push(ChatMessage {
+                    id: message.text("id"),
+                    role: message.text("role"),
+                    content: message.text("content"),
+                    content_format: message.text("contentFormat"),
+                    reasoning: reasoning.take(),
+                    floor_id: floor.id.clone(),
+                    floor_no: floor.number,
+                    page_id: page.text("id"),
+                    version,
+                    version_count: version.max(versions as u32),
+                });
             }
         }
         floor.messages.reverse();
@@ -82,7 +68,7 @@ impl Floor {
     }
 
     /// A message of this floor, with made-up ids until the server's are known.
-    pub fn message(&self, role: &str, content: String) -> ChatMessage {
+    pub fn assumed_message(&self, role: &str, content: String) -> ChatMessage {
         let id = [&self.id, ":", role].concat();
         ChatMessage {
             role: role.into(),

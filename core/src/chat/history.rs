@@ -158,10 +158,10 @@ impl History {
         // Those of the draft that it answers, or of the floor that it regenerates.
         floor.messages = messages_of(&self.floors[index..]).cloned().collect();
         match input {
-            Some(input) => floor.messages.push(floor.message("user", input)),
+            Some(input) => floor.messages.push(floor.assumed_message("user", input)),
             None => drop(floor.messages.pop()),
         }
-        floor.messages.push(floor.message("assistant", reply));
+        floor.messages.push(floor.assumed_message("assistant", reply));
         self.replace(index, vec![floor], store);
         self.is_sound = false;
     }

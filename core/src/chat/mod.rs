@@ -20,6 +20,7 @@
 mod driver;
 mod floor;
 mod history;
+mod members;
 mod options;
 mod recovery;
 mod remote;

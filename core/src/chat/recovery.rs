@@ -10,7 +10,7 @@ use futures_util::future::{Either, select};
 
 use super::{
     ChatPending, ChatStatus, ChatTurn,
-    floor::{number_of, text_of},
+    members::{number_of, text_of},
     remote::Running,
     store::Store,
 };

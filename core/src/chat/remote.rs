@@ -1,6 +1,9 @@
 //! The server's side of one chat.
 
-use super::floor::{Floor, number_of, text_of};
+use super::{
+    floor::Floor,
+    members::{number_of, text_of},
+};
 use crate::{
     CallOptions, Client, Error, Pager, Result, arguments::Arguments, call::Invocation, codec::JsonText,
 };

@@ -7,7 +7,7 @@ use std::{
 
 use super::{
     ChatTool,
-    floor::{number_of, text_of},
+    members::{number_of, text_of},
     store::Store,
     view::View,
 };

@@ -7,8 +7,8 @@ use std::{
 
 use super::{
     ChatOptions, ChatPending, ChatStatus, ChatTurn, Promise,
-    floor::{number_of, text_of},
     history::History,
+    members::{number_of, text_of},
     remote::Remote,
     view::View,
 };
@@ -76,6 +76,7 @@ impl Store {
         })
     }
 
+    #[inline(never)]
     pub fn view(&self) -> MutexGuard<'_, View> {
         self.view.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -124,7 +125,7 @@ fn read_turn(json: JsonText<'_>) -> ChatTurn {
         branch_id: text_of(json, "branchId"),
         input: text("input"),
         partial_text: text_of(json, "partialText"),
-        after_floor_no: json.get("afterFloorNo").and_then(JsonText::number).map(|number| number as i64),
+        after_floor_no: json.get("afterFloorNo").and_then(JsonText::parse),
         floor_id: text("floorId"),
         replaces_floor_id: text("replacesFloorId"),
         replaces_page_id: text("replacesPageId"),

@@ -6,7 +6,8 @@ use futures_util::future::{Either, select};
 
 use super::{
     ChatPending, ChatStatus, ChatTurn, Promise,
-    floor::{Floor, Stage, number_of, text_of},
+    floor::{Floor, Stage},
+    members::{number_of, text_of},
     store::Store,
 };
 use crate::{Error, ErrorKind, Result, arguments::Arguments, codec::JsonText};

@@ -54,7 +54,7 @@ export function createChat(client: TavernClient, options: ChatOptions): Chat {
 
   const message = (topic: string, payload: unknown, call: Call): void => {
     if (topic === "patches") {
-      publish(patched(snapshot, payload as Patch[]));
+      publish(patched(snapshot, payload as Patch[] | string));
     } else {
       orders.get(payload as number)?.(topic === "done");
       orders.delete(payload as number);

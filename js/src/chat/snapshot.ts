@@ -44,12 +44,16 @@ export type Patch =
   // Any other sets the fields that it has.
   | { type?: undefined };
 
-export function patched(snapshot: ChatSnapshot, patches: Patch[]): ChatSnapshot {
+/** A string is the usual case: more of the reply, and nothing else. */
+export function patched(snapshot: ChatSnapshot, patches: Patch[] | string): ChatSnapshot {
   const next = { ...snapshot };
+  if (typeof patches === "string") {
+    next.pending = appended(next, patches, "");
+    return next;
+  }
   for (const patch of patches) {
     if (patch.type === "append") {
-      const pending = next.pending as ChatPending;
-      next.pending = { ...pending, text: pending.text + patch.text, reasoning: pending.reasoning + patch.reasoning };
+      next.pending = appended(next, patch.text, patch.reasoning);
     } else if (patch.type === "messages") {
       const { messages } = next;
       next.messages = messages.slice(0, patch.start).concat(patch.added, messages.slice(patch.start + patch.removed));
@@ -61,4 +65,11 @@ export function patched(snapshot: ChatSnapshot, patches: Patch[]): ChatSnapshot 
     }
   }
   return next;
+}
+
+function appended(snapshot: ChatSnapshot, text: string, reasoning: string): ChatPending {
+  const pending = { ...(snapshot.pending as ChatPending) };
+  pending.text += text;
+  pending.reasoning += reasoning;
+  return pending;
 }

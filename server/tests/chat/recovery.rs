@@ -1,12 +1,13 @@
 //! What becomes of a turn whose answer does not arrive.
 
 use futures_util::{StreamExt, stream};
+use serde_json::json;
 use tavern_embedded::Options;
 use tavern_kit::{ErrorKind, chat::*};
 
 use crate::{
     screen::Screen,
-    stage::{Fate, Stage, lose_answer, next_write},
+    stage::{self, Fate, Stage, lose_answer, next_write},
 };
 
 /// The next write has this fate, and then the network is gone.
@@ -138,6 +139,40 @@ async fn a_turn_that_is_already_running_is_picked_up() {
         reader.until_status(ChatStatus::Idle).await;
         assert_eq!(reader.contents(), ["hold on", "Re: hold on"]);
     }
+}
+
+#[tokio::test]
+async fn the_text_of_anothers_turn_grows_with_its_run() {
+    let stage = Stage::new();
+    let mut outputs = [(1, "The"), (1, "The door"), (1, "The d"), (2, "A gate")].into_iter();
+    let mut is_running = true;
+    stage.rule(move |request| match request.url.rsplit('/').next().unwrap() {
+        "active-run" if is_running => stage::json(
+            200,
+            json!({ "data": { "active_run": { "branch_id": "main", "latest_floor_id": "f1" } } }),
+        ),
+        "run" => {
+            let run = outputs.next().map(|(attempt, text)| {
+                json!({ "attempt_no": attempt, "pending_output": { "attempt_no": attempt, "text": text } })
+            });
+            is_running = run.is_some();
+            stage::json(
+                200,
+                json!({ "data": { "state": if is_running { "generating" } else { "failed" }, "run": run } }),
+            )
+        }
+        _ => Fate::Pass,
+    });
+    let screen = Screen::open(&stage.client(), stage.session().await).await;
+    let (mut snapshot, mut texts) = (ChatSnapshot::default(), Vec::new());
+    for batch in screen.take_batches() {
+        snapshot.extend(batch);
+        texts.extend(
+            snapshot.pending.iter().map(|pending| pending.text.clone()).filter(|text| !text.is_empty()),
+        );
+    }
+    assert_eq!(texts, ["The", "The door", "A gate"]);
+    assert_eq!((snapshot.unsent, snapshot.error), (None, None));
 }
 
 #[tokio::test]

@@ -67,6 +67,8 @@ async fn text_never_jumps_back_until_a_new_attempt() {
 
     server.send(chunk("stale") + &run(2, "generating", "draft", "") + &chunk("A gate")).unwrap();
     assert_eq!(screen.until_text("A gate").await.pending.unwrap().reasoning, "");
+    server.send("event: chunk\ndata: {\"chunk\":\" \\ud83d!\"}\n\n".into()).unwrap();
+    screen.until_text("A gate \u{fffd}!").await;
     // A model that does not stream sends no chunks.
     server.send(run(3, "verifying", "generated", "All at once")).unwrap();
     screen.until_text("All at once").await;
