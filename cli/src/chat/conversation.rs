@@ -10,7 +10,7 @@ use tavern_kit::{
     chat::{Chat, ChatMessage, ChatOptions, ChatPatches, ChatSnapshot, ChatStatus, Receipt},
 };
 
-use super::{session, transcript::Reply};
+use super::{cast::Cast, transcript::Reply};
 use crate::terminal;
 
 /// How many turns are shown when a chat is taken up again, and how many more for each `/earlier`.
@@ -20,7 +20,7 @@ pub struct Conversation {
     chat: Chat,
     patches: ChatPatches,
     pub snapshot: ChatSnapshot,
-    pub character: String,
+    pub cast: Cast,
 }
 
 pub enum Outcome {
@@ -43,8 +43,7 @@ impl Conversation {
         if let Some(error) = snapshot.error {
             return Err(Error::from(error).into());
         }
-        let character = terminal::one_line(session::character_name(session).unwrap_or("Narrator"));
-        Ok(Self { chat, patches, snapshot, character })
+        Ok(Self { chat, patches, snapshot, cast: Cast::of(session) })
     }
 
     /// Waits for a turn that another client is running, or that was left in doubt. Gives the messages that came.
@@ -117,7 +116,7 @@ impl Conversation {
             }
         };
         let saved = self.snapshot.messages.last().filter(|_| matches!(outcome, Outcome::Replied));
-        reply.finish(saved)?;
+        reply.finish(saved.map(|saved| &*saved.content))?;
         Ok(outcome)
     }
 }

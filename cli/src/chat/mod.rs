@@ -1,5 +1,6 @@
 //! `tavern chat`. It knows only the public client, so the embedded server and a remote one are the same to it.
 
+mod cast;
 mod character;
 mod conversation;
 mod input;

@@ -35,10 +35,10 @@ pub async fn run(mut conversation: Conversation, mut input: Input) -> Result<Exi
                 .catch_up()
                 .await
                 .iter()
-                .try_for_each(|came| transcript::show(&conversation.character, came))?,
+                .try_for_each(|came| transcript::show(&conversation.cast, came))?,
         }
         let outcome = match line.trim() {
-            "/retry" => conversation.regenerate(Reply::by(&conversation.character)?).await?,
+            "/retry" => conversation.regenerate(Reply::by(&conversation.cast)?).await?,
             command if is_command(command) => match obey(&mut conversation, command).await {
                 Ok(()) => continue,
                 Err(error) => Outcome::Failed(error.downcast()?),
@@ -47,7 +47,7 @@ pub async fn run(mut conversation: Conversation, mut input: Input) -> Result<Exi
                 if !input.is_interactive() {
                     transcript::show_own(message)?;
                 }
-                let outcome = conversation.send(message, Reply::by(&conversation.character)?).await?;
+                let outcome = conversation.send(message, Reply::by(&conversation.cast)?).await?;
                 draft = conversation.snapshot.unsent.clone().map(|unsent| unsent.input).unwrap_or_default();
                 outcome
             }
@@ -79,7 +79,7 @@ fn is_command(line: &str) -> bool {
 async fn obey(conversation: &mut Conversation, command: &str) -> Result<()> {
     match command {
         "/next" => match conversation.next_version().await?.cloned() {
-            Some(message) => transcript::show(&conversation.character, &message)?,
+            Some(message) => transcript::show(&conversation.cast, &message)?,
             None => terminal::note("The last message has no other version. /retry asks for a new reply"),
         },
         "/earlier" => {
@@ -91,15 +91,15 @@ async fn obey(conversation: &mut Conversation, command: &str) -> Result<()> {
     Ok(())
 }
 
-fn show_history(Conversation { snapshot, character, .. }: &Conversation) -> Result<()> {
+fn show_history(Conversation { snapshot, cast, .. }: &Conversation) -> Result<()> {
     if snapshot.has_earlier {
         terminal::note("/earlier shows what came before this");
     }
     for message in &snapshot.messages {
-        transcript::show(character, message)?;
+        transcript::show(cast, message)?;
     }
     match &snapshot.messages[..] {
-        [] => terminal::note(format!("{character} has no greeting, so the first word is yours")),
+        [] => terminal::note(format!("{} has no greeting, so the first word is yours", cast.character)),
         [greeting] if greeting.version_count > 1 => terminal::note("/next shows another greeting"),
         _ => {}
     }

@@ -5,17 +5,18 @@ use std::io::{self, Write};
 use console::{Term, style};
 use tavern_kit::chat::{ChatMessage, ChatSnapshot, ChatStatus};
 
+use super::cast::Cast;
 use crate::terminal::{self, Prose};
 
-pub fn show(character: &str, message: &ChatMessage) -> io::Result<()> {
+pub fn show(cast: &Cast, message: &ChatMessage) -> io::Result<()> {
     if message.role == "user" {
         return show_own(&message.content);
     }
-    let mut speaker = style(character).yellow().bold().to_string();
+    let mut speaker = style(&cast.character).yellow().bold().to_string();
     if message.version_count > 1 {
         speaker += &style(format!("  {}/{}", message.version, message.version_count)).dim().to_string();
     }
-    Reply::under(&speaker)?.finish(Some(message))
+    Reply::under(&speaker)?.finish(Some(&cast.text_of(message)))
 }
 
 pub fn show_own(message: &str) -> io::Result<()> {
@@ -39,8 +40,8 @@ impl Reply {
         Self { prose, is_framed: false, shown: String::new(), placeholder: None, was_reconnecting: false }
     }
 
-    pub fn by(character: &str) -> io::Result<Self> {
-        Self::under(&style(character).yellow().bold().to_string())
+    pub fn by(cast: &Cast) -> io::Result<Self> {
+        Self::under(&style(&cast.character).yellow().bold().to_string())
     }
 
     fn under(heading: &str) -> io::Result<Self> {
@@ -68,8 +69,8 @@ impl Reply {
     }
 
     /// `saved` is the reply as the server has it, which is all there is where it does not stream.
-    pub fn finish(mut self, saved: Option<&ChatMessage>) -> io::Result<()> {
-        saved.iter().try_for_each(|saved| self.advance(&saved.content))?;
+    pub fn finish(mut self, saved: Option<&str>) -> io::Result<()> {
+        saved.iter().try_for_each(|saved| self.advance(saved))?;
         self.end_line()?;
         if self.is_framed { writeln!(io::stdout()) } else { Ok(()) }
     }

@@ -182,3 +182,13 @@ async fn a_long_chat_opens_on_its_end() {
     assert!(opening.starts_with("> <20>"), "{opening}");
     assert_in_order(after_earlier, &["<0>", "<20>", "<59>"]);
 }
+
+#[tokio::test]
+async fn a_greeting_that_was_stored_with_macros_is_shown_with_names() {
+    let tavern = Tavern::offline();
+    let (greeting, answer) =
+        (json!({ "mes": "{{Char}} greets <USER>." }), json!({ "mes": "{{user}}?", "is_user": true }));
+    let data = format!("{}\n{greeting}\n{answer}", json!({ "character_name": "Ira" }));
+    tavern.stored().imports().chat(ImportChatInput { data, ..Default::default() }).await.unwrap();
+    assert_in_order(&tavern.run(&["chat", "--continue"]).output(), &["Ira greets User.", "> {{user}}?"]);
+}

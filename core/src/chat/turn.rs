@@ -108,6 +108,8 @@ impl Store {
         let seen = history.last_saved().map(|floor| floor.id.clone());
         if !is_message || (!history.is_sound && seen.is_none()) {
             history.catch_up(self).await?;
+            // The chat may have failed to open after this turn was accepted.
+            self.view().set_error(None);
         }
         let (last, mut view) = (history.last_saved(), self.view());
         if is_message {

@@ -5,7 +5,7 @@ import type { SessionRecord } from "tavern-kit";
 import { Composer } from "./Composer";
 import { Message, Versions } from "./Message";
 import { Trouble } from "./Trouble";
-import { characterName } from "./sessions";
+import { characterName, textOf } from "./sessions";
 import { useSavedChat } from "./useSavedChat";
 
 export function Conversation({ session, onTurn }: { session: SessionRecord; onTurn: () => void }): ReactNode {
@@ -27,7 +27,7 @@ export function Conversation({ session, onTurn }: { session: SessionRecord; onTu
         <div className="messages" role="log">
           {chat.hasEarlier && <button onClick={() => void chat.loadEarlier()}>Load earlier messages</button>}
           {messages.map((message) => (
-            <Message key={message.id} role={message.role} text={message.content} reasoning={message.reasoning}>
+            <Message key={message.id} role={message.role} text={textOf(message, session)} reasoning={message.reasoning}>
               {message === last && message.role !== "user" && (
                 <footer>
                   <Versions message={message} onSelect={(version) => void chat.selectPage(message.floorId, version)} />

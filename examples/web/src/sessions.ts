@@ -1,10 +1,19 @@
-import type { SessionRecord } from "tavern-kit";
+import type { ChatMessage, SessionRecord } from "tavern-kit";
 
 import { client } from "./client";
 import { thumbnail } from "./thumbnail";
 
 export function characterName(session: SessionRecord): string {
   return session.characterBinding?.snapshotSummary?.name ?? session.title ?? "Narrator";
+}
+
+/** A server keeps a greeting as its card has it, with macros for the names. */
+export function textOf({ content, floorNo, role }: ChatMessage, session: SessionRecord): string {
+  if (floorNo > 0 || role === "user") return content;
+  const user = session.userBinding?.snapshotSummary?.name ?? "User";
+  return content.replace(/{{(user|char)}}|<(user|char|bot)>/gi, (macro) =>
+    /user/i.test(macro) ? user : characterName(session),
+  );
 }
 
 export async function listSessions(): Promise<SessionRecord[]> {

@@ -47,8 +47,8 @@ function withCard(png, card) {
 describe("the chat page", { timeout: 300_000 }, () => {
   it("takes dropped cards, PNG or JSON, and lists their chats", async (t) => {
     const { page, drop, press, shows } = await meetIra(t);
-    await drop("bo.png", withCard(await page.screenshot(), { name: "波", first_mes: "你好" }));
-    await shows(["你好"]);
+    await drop("bo.png", withCard(await page.screenshot(), { name: "波", first_mes: "{{char}}：你好，{{user}}" }));
+    await shows(["波：你好，User"]);
     await page.locator("header img.portrait").waitFor();
     const chats = () => page.locator("nav a .clipped").allInnerTexts();
     assert.deepEqual(await chats(), ["波", "Ira"]);

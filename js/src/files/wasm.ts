@@ -8,7 +8,7 @@ export type FileContent = ArrayBuffer | ArrayBufferView | string;
 
 let ready = false;
 
-/** Calls the module of the file readers, which is compiled on first use and throws a refusal as its message. */
+/** @internal Calls the module of the file readers. It is compiled on first use, and throws a refusal as text. */
 export function call<T>(task: (wasm: typeof exports) => T): T {
   if (!ready) exports.initSync({ module: compile(packed) });
   ready = true;

@@ -5,7 +5,7 @@ use tavern_kit::{ErrorKind, api::*, chat::*};
 
 use crate::{
     screen::Screen,
-    stage::{Fate, Stage, patient},
+    stage::{self, Fate, Stage, patient},
 };
 
 /// A session whose floor N has the messages `Q N` and `A N`.
@@ -159,6 +159,16 @@ async fn a_chat_that_could_not_open_says_why_and_opens_with_the_next_message() {
         (screen.contents(), screen.now().error),
         (["Q 0", "A 0", "Found", "Re: Found"].map(String::from).into(), None)
     );
+}
+
+#[tokio::test]
+async fn a_message_sent_while_the_chat_fails_to_open_leaves_no_error() {
+    let stage = Stage::new();
+    let mut refusal = Some(stage::json(403, json!({})));
+    stage.rule(move |_| refusal.take().unwrap_or(Fate::Pass));
+    let screen = Screen::new(&stage.client(), stage.session().await);
+    screen.say("Hello").await.unwrap();
+    assert_eq!((screen.contents().len(), screen.now().error), (2, None));
 }
 
 #[tokio::test]
