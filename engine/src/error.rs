@@ -47,6 +47,12 @@ pub enum ErrorCode {
     TurnFailed,
     /// A callback of the host failed.
     HostFailed,
+    /// Another run is at the address.
+    RunConflict,
+    RunNotFound,
+    RunCancelled,
+    /// The items after the cursor are no longer kept.
+    StaleCursor,
 }
 
 impl EngineError {

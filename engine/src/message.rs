@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::{
+    EngineError, Result,
     id::{InputId, MessageId, RequestId},
     model::{ContentBlock, ModelMessage, ModelUsage, blocks_or_text},
 };
@@ -59,6 +60,23 @@ pub struct Telemetry {
 /// What a user says: text, or text and images.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct UserMessageContent(#[serde(deserialize_with = "blocks_or_text")] pub Vec<ContentBlock>);
+
+impl UserMessageContent {
+    /// Refuses what no session would take.
+    pub fn check(&self) -> Result<()> {
+        let is_blank =
+            |block: &ContentBlock| matches!(block, ContentBlock::Text { text } if text.trim().is_empty());
+        let is_allowed =
+            |block: &ContentBlock| matches!(block, ContentBlock::Text { .. } | ContentBlock::Image { .. });
+        if self.0.iter().all(is_blank) {
+            Err(EngineError::invalid_options("The message is empty"))
+        } else if !self.0.iter().all(is_allowed) {
+            Err(EngineError::invalid_options("A user's message holds only text and images"))
+        } else {
+            Ok(())
+        }
+    }
+}
 
 impl From<ModelMessage> for ConversationMessage {
     fn from(message: ModelMessage) -> Self {

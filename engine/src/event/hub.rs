@@ -3,7 +3,7 @@
 use std::{
     collections::{BTreeMap, VecDeque},
     future::poll_fn,
-    pin::Pin,
+    pin::{Pin, pin},
     sync::{Arc, Mutex},
     task::{Context, Poll, Waker, ready},
     time::Duration,
@@ -18,7 +18,6 @@ use crate::{
     platform::lock,
 };
 
-const FORMAT_VERSION: u32 = 1;
 /// How long a burst waits for a subscriber before counting it as slow.
 const PATIENCE: Duration = Duration::from_millis(200);
 
@@ -55,7 +54,7 @@ impl Emitter {
     }
 
     pub fn emit(&self, event: AgentEvent) {
-        self.emit_is_crowded(event);
+        self.emit_in_burst(event);
     }
 
     /// The first subscriber gets the backlog, and later ones start from now.
@@ -67,9 +66,9 @@ impl Emitter {
         Events { hub: self.hub.clone(), key, taken: VecDeque::new() }
     }
 
-    /// For an event of a burst. It lets subscribers that are reading keep up, so that they miss nothing.
-    pub(crate) async fn emit_paced(&self, event: AgentEvent) {
-        if self.emit_is_crowded(event) && self.platform.within(PATIENCE, self.room()).await.is_none() {
+    /// Lets subscribers that are reading keep up with a burst, so that they miss nothing.
+    pub(crate) async fn wait_for_readers(&self) {
+        if self.platform.within(PATIENCE, self.room()).await.is_none() {
             lock(&self.hub).queues.values_mut().for_each(|queue| queue.is_lagging |= queue.is_crowded());
         }
     }
@@ -79,7 +78,8 @@ impl Emitter {
         lock(&self.hub).turn_id = Some(turn_id);
     }
 
-    fn emit_is_crowded(&self, event: AgentEvent) -> bool {
+    /// True if it is time to [`wait_for_readers`](Self::wait_for_readers).
+    pub(crate) fn emit_in_burst(&self, event: AgentEvent) -> bool {
         let ts = self.platform.now_ms();
         let hub = &mut *lock(&self.hub);
         if hub.has_ended {
@@ -88,9 +88,10 @@ impl Emitter {
         hub.seq += 1;
         hub.has_ended = matches!(event, AgentEvent::SessionEnded);
         let turn_id = if event.ends_turn() { hub.turn_id.take() } else { hub.turn_id.clone() };
-        let (session_id, source) = (self.session_id.clone(), event.source());
-        let event =
-            SessionStreamEvent { event, session_id, seq: hub.seq, ts, v: FORMAT_VERSION, source, turn_id };
+        let event = SessionStreamEvent {
+            turn_id,
+            ..SessionStreamEvent::new(event, self.session_id.clone(), hub.seq, ts)
+        };
         let copies = std::iter::repeat_n(event, hub.queues.len());
         for (queue, event) in hub.queues.values_mut().zip(copies) {
             queue.push(event);
@@ -124,6 +125,23 @@ impl Events {
     pub async fn next_batch(&mut self) -> Option<Vec<SessionStreamEvent>> {
         poll_fn(|context| self.poll_fill(context)).await;
         Some(Vec::from(std::mem::take(&mut self.taken))).filter(|batch| !batch.is_empty())
+    }
+
+    /// Hands `hear` each batch until `work` is done, with all that `work` emitted before it was.
+    pub async fn follow<T>(
+        mut self,
+        work: impl Future<Output = T>,
+        mut hear: impl FnMut(Vec<SessionStreamEvent>),
+    ) -> T {
+        let mut work = pin!(work);
+        poll_fn(|context| {
+            let done = work.as_mut().poll(context);
+            while self.poll_fill(context).is_ready() && !self.taken.is_empty() {
+                hear(std::mem::take(&mut self.taken).into());
+            }
+            done
+        })
+        .await
     }
 
     fn poll_fill(&mut self, context: &Context<'_>) -> Poll<()> {

@@ -5,8 +5,12 @@ use crate::{
     id::{
         CompactionId, ExecutionCheckpointId, MessageId, PermissionRequestId, RequestId, SessionId, ToolUseId,
     },
+    message::ConversationMessage,
     usage::TokenUsage,
 };
+
+const FORMAT_VERSION: u32 = 1;
+const LONGEST_JOINED_TEXT: usize = 32 << 10;
 
 /// What subscribers get: an event, stamped with where and when it happened. In JSON it is one flat object.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -45,6 +49,9 @@ pub enum AgentEvent {
     SessionCreated { model: String },
     #[serde(rename = "session.resumed")]
     SessionResumed { model: String, message_count: usize },
+    /// A remote session's history, which replaces what has been shown. It comes first, and after a worker's death.
+    #[serde(rename = "session.reloaded")]
+    SessionReloaded { messages: Vec<ConversationMessage> },
     /// A summary is being written. `SessionCompacted` follows, or a `TurnError` whose scope is `compaction`.
     #[serde(rename = "session.compacting")]
     SessionCompacting { trigger: CompactionTrigger },
@@ -193,6 +200,44 @@ pub enum CompactionTrigger {
     Overflow,
 }
 
+impl SessionStreamEvent {
+    pub fn new(event: AgentEvent, session_id: SessionId, seq: u64, ts: u64) -> Self {
+        Self { source: event.source(), event, session_id, seq, ts, v: FORMAT_VERSION, turn_id: None }
+    }
+
+    /// Takes in the next event if both are deltas of one kind, unless this one has grown long.
+    pub fn absorb(&mut self, next: &Self) -> bool {
+        use AgentEvent::{TextDelta, ThinkingDelta};
+        match (&mut self.event, &next.event) {
+            (TextDelta { text }, TextDelta { text: more })
+            | (ThinkingDelta { text }, ThinkingDelta { text: more })
+                if text.len() < LONGEST_JOINED_TEXT =>
+            {
+                text.push_str(more);
+                self.seq = next.seq;
+                true
+            }
+            _ => false,
+        }
+    }
+
+    /// Without a failure's own words, which can name the host's addresses, files and accounts.
+    pub fn for_remote_clients(mut self) -> Self {
+        match &mut self.event {
+            AgentEvent::TurnError { scope, code, message, .. }
+                if scope != "budget" && code != "hook_blocked" =>
+            {
+                *message = format!("The server reports {code} ({scope})");
+            }
+            AgentEvent::McpConnectFailed { server, message } => {
+                *message = format!("The MCP server {server} could not be reached");
+            }
+            _ => {}
+        }
+        self
+    }
+}
+
 impl AgentEvent {
     /// A recoverable error.
     pub fn notice(scope: &str, code: impl ToString, message: impl Into<String>) -> Self {
@@ -211,7 +256,7 @@ impl AgentEvent {
         )
     }
 
-    pub(super) fn source(&self) -> EventSource {
+    fn source(&self) -> EventSource {
         use AgentEvent::*;
         match self {
             BlockStart { .. }

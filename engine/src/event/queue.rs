@@ -29,7 +29,8 @@ impl Queue {
 
     pub fn push(&mut self, event: SessionStreamEvent) {
         self.bytes += weight(&event.event);
-        if !(self.is_lagging && self.is_crowded() && self.join(&event)) {
+        let must_join = self.is_lagging && self.is_crowded();
+        if !(must_join && self.events.back_mut().is_some_and(|last| last.absorb(&event))) {
             self.events.push_back(event);
         }
         while self.events.len() > MOST_EVENTS || (self.bytes > MOST_BYTES && self.events.len() > 1) {
@@ -43,22 +44,6 @@ impl Queue {
         let mut events = std::mem::take(&mut self.events);
         self.dropped.take().into_iter().for_each(|notice| events.push_front(notice));
         events
-    }
-
-    fn join(&mut self, next: &SessionStreamEvent) -> bool {
-        use AgentEvent::{TextDelta, ThinkingDelta};
-        let Some(last) = self.events.back_mut() else { return false };
-        match (&mut last.event, &next.event) {
-            (TextDelta { text }, TextDelta { text: more })
-            | (ThinkingDelta { text }, ThinkingDelta { text: more })
-                if text.len() < MOST_BYTES / 64 =>
-            {
-                text.push_str(more);
-                last.seq = next.seq;
-                true
-            }
-            _ => false,
-        }
     }
 
     fn drop_oldest(&mut self) {

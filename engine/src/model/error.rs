@@ -75,7 +75,7 @@ impl FailureCode {
         }
     }
 
-    pub(super) fn of(error: &tavern_kit::Error) -> Self {
+    pub fn of(error: &tavern_kit::Error) -> Self {
         // Providers share no codes for these two, and send them under several statuses.
         let words = error.to_string().to_lowercase().replace('_', " ");
         let says = |phrases: &[&str]| phrases.iter().any(|phrase| words.contains(phrase));

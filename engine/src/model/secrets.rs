@@ -28,14 +28,21 @@ impl Secrets {
         }
     }
 
+    pub fn known(&self) -> Vec<String> {
+        lock(&self.0).clone()
+    }
+
     pub(super) fn is_empty(&self) -> bool {
         lock(&self.0).is_empty()
     }
 
     pub(super) fn adopting(&self, others: &Secrets) -> Self {
-        let others = lock(&others.0).clone();
-        others.iter().for_each(|secret| self.add(secret));
+        others.known().iter().for_each(|secret| self.add(secret));
         self.clone()
+    }
+
+    pub fn mask_text(&self, text: &str) -> String {
+        lock(&self.0).iter().fold(text.into(), |text, secret| masked(&text, secret))
     }
 
     pub fn mask(&self, error: Error) -> Error {
@@ -43,7 +50,7 @@ impl Secrets {
             let excerpt = info.strange_answer.as_mut().map(|answer| &mut answer.excerpt);
             let texts = [Some(&mut info.message), info.code.as_mut(), info.details_json.as_mut(), excerpt];
             for text in texts.into_iter().flatten() {
-                lock(&self.0).iter().for_each(|secret| *text = masked(text, secret));
+                *text = self.mask_text(text);
             }
         })
     }

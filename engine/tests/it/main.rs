@@ -1,4 +1,15 @@
+mod anthropic;
 mod choosing;
+mod compacting;
+mod conversations;
+mod crashes;
 mod dialects;
 mod failures;
+mod faulty;
 mod provider;
+mod runs;
+mod script;
+mod storage;
+mod tool_calls;
+mod tools;
+mod turns;

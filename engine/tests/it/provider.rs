@@ -119,11 +119,19 @@ pub async fn hear(model: &dyn Model, request: ModelRequest) -> Result<Heard, Mod
         }
     }
     let ending = last.inspect_err(|error| assert_eq!(error.partial_text, heard.text))?;
-    let ModelEvent::Finished { reason, usage } = ending else { panic!("the last item is {ending:?}") };
+    let ModelEvent::Finished { reason, usage, .. } = ending else { panic!("the last item is {ending:?}") };
     Ok(Heard { reason, usage, ..heard })
 }
 
 /// What comes of a stream with these events.
 pub async fn streamed(events: &[&str]) -> Result<Heard, ModelError> {
     hear(&Provider::answering(&[STREAM_HEAD.to_owned() + &events.concat()]).await.model(), hello()).await
+}
+
+/// The blocks of a whole reply, as JSON.
+pub async fn blocks(model: &dyn Model) -> Result<Value, ModelError> {
+    match model.stream(hello()).collect::<Vec<_>>().await.pop().expect("an ending")? {
+        ModelEvent::Finished { content, .. } => Ok(json!(content)),
+        other => panic!("the last item is {other:?}"),
+    }
 }

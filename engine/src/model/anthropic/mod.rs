@@ -38,9 +38,15 @@ impl Anthropic {
     /// Give the key here and not to the client, so that it is masked where the provider repeats it.
     pub fn on_client(client: ClientBuilder, name: &str, key: Option<&str>) -> Result<Self> {
         let key = key.map(str::trim).filter(|key| !key.is_empty());
-        let client = key.into_iter().fold(client, |client, key| client.header("x-api-key", key));
-        let endpoint = Endpoint::new(client.header("anthropic-version", API_VERSION), ROUTE, name, key)?;
+        let endpoint = Endpoint::new(Self::signed(client, key), ROUTE, name, key)?;
         Ok(Self { endpoint, dialect: Arc::default() })
+    }
+
+    /// With the headers that every call to the API needs.
+    pub fn signed(client: ClientBuilder, key: Option<&str>) -> ClientBuilder {
+        key.into_iter()
+            .fold(client, |client, key| client.header("x-api-key", key))
+            .header("anthropic-version", API_VERSION)
     }
 
     pub fn with_dialect(self, dialect: AnthropicDialect) -> Self {

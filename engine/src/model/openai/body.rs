@@ -22,8 +22,7 @@ pub struct OpenAiDialect {
 
 impl OpenAiDialect {
     pub(super) fn body(&self, base_url: &str, model: &str, request: &ModelRequest) -> Value {
-        let is_openai = base_url.starts_with("https://api.openai.com/");
-        let usual_limit_field = if is_openai { "max_completion_tokens" } else { "max_tokens" };
+        let usual_limit_field = super::OpenAiCompatible::max_tokens_field(base_url);
         let params = &request.params;
         let tools = request.tools.iter().map(|tool| json!({ "type": "function", "function": tool }));
         let fields = [

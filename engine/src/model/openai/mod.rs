@@ -44,6 +44,11 @@ impl OpenAiCompatible {
         Ok(Self { endpoint, context_window: None, dialect: Arc::default() })
     }
 
+    /// What the API at that address calls the limit of a reply.
+    pub fn max_tokens_field(base_url: &str) -> &'static str {
+        if base_url.starts_with("https://api.openai.com/") { "max_completion_tokens" } else { "max_tokens" }
+    }
+
     pub fn with_context_window(self, tokens: Option<u32>) -> Self {
         Self { context_window: tokens, ..self }
     }

@@ -1,0 +1,128 @@
+//! Token mode: a gateway says which models and capabilities a short-lived token has, and relays the calls.
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use serde::{Deserialize, Serialize};
+use tavern_kit::{
+    CallOptions, Error, ErrorKind, HeaderProvider, RawRequest,
+    portable::{BoxFuture, MaybeSend, MaybeSync},
+    transport::Headers,
+};
+
+use super::{DEFAULT_ALIAS, ModelCatalog, ModelChoice, ModelLimits, ProviderKind};
+use crate::{
+    EngineError, ErrorCode, Platform, Result,
+    model::{Anthropic, Model, OpenAiCompatible, Secrets, endpoint::patient_client},
+    permission::Capabilities,
+};
+
+/// What `GET /v1/gateway/config` answers.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct GatewayConfig {
+    /// By alias.
+    pub models: BTreeMap<String, GatewayModel>,
+    /// By default, `main`.
+    #[serde(default)]
+    pub default_model: Option<String>,
+    #[serde(default)]
+    pub capabilities: Capabilities,
+    /// The alias of a model that reviews tool calls.
+    #[serde(default)]
+    pub adjudicator: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct GatewayModel {
+    /// Whether it is called at `/v1/gateway/chat/completions` or `/v1/gateway/messages`.
+    pub provider: ProviderKind,
+    #[serde(flatten)]
+    pub limits: ModelLimits,
+}
+
+/// Asked before every request. Any async closure is one.
+pub trait TokenProvider: MaybeSend + MaybeSync + 'static {
+    /// `rejected` is true when the gateway has just refused the last token.
+    fn token(&self, rejected: bool) -> BoxFuture<'_, Result<String>>;
+}
+
+impl<Provide, Provided> TokenProvider for Provide
+where
+    Provide: Fn(bool) -> Provided + MaybeSend + MaybeSync + 'static,
+    Provided: Future<Output = Result<String>> + MaybeSend + 'static,
+{
+    fn token(&self, rejected: bool) -> BoxFuture<'_, Result<String>> {
+        Box::pin(self(rejected))
+    }
+}
+
+/// A string, or something that gives one.
+#[derive(Clone, Deserialize)]
+#[serde(from = "String")]
+pub struct Token(Arc<dyn TokenProvider>);
+
+impl Token {
+    pub fn from_provider(provider: impl TokenProvider) -> Self {
+        Self(Arc::new(provider))
+    }
+}
+
+impl From<String> for Token {
+    fn from(token: String) -> Self {
+        Self::from_provider(move |_| std::future::ready(Ok(token.clone())))
+    }
+}
+
+#[derive(Clone)]
+struct Bearer {
+    token: Token,
+    secrets: Secrets,
+}
+
+impl HeaderProvider for Bearer {
+    fn headers(&self, rejected: bool) -> BoxFuture<'_, tavern_kit::Result<Headers>> {
+        Box::pin(async move {
+            let failed = |cause| Error::new(ErrorKind::Network, format!("No token could be had: {cause}"));
+            let token = self.token.0.token(rejected).await.map_err(failed)?;
+            self.secrets.add(&token);
+            Ok(Headers::from_iter([("authorization", format!("Bearer {}", token.trim()))]))
+        })
+    }
+}
+
+pub(super) async fn catalog(base_url: &str, token: Token, platform: &Platform) -> Result<ModelCatalog> {
+    let bearer = Bearer { token, secrets: Secrets::default() };
+    let url = format!("{}/v1/gateway", base_url.trim().trim_end_matches('/'));
+    let client = || platform.equip(patient_client(&url)).header_provider(bearer.clone());
+    let assemble = async {
+        let reader = client().build()?;
+        let answer = reader.fetch(RawRequest::get("/config"), &CallOptions::default()).await?;
+        let config: GatewayConfig = serde_json::from_slice(&answer.or_error().await?.bytes().await?)
+            .map_err(|cause| {
+                Error::new(ErrorKind::Decode, format!("The answer is not a gateway's ({cause})"))
+            })?;
+        let choice = |(alias, GatewayModel { provider, limits }): (String, _)| {
+            let model: Arc<dyn Model> = match provider {
+                ProviderKind::Anthropic => {
+                    Arc::new(Anthropic::on_client(client(), &alias, None)?.masking(&bearer.secrets))
+                }
+                ProviderKind::OpenAiCompatible => {
+                    Arc::new(OpenAiCompatible::on_client(client(), &alias, None)?.masking(&bearer.secrets))
+                }
+            };
+            Ok(ModelChoice { alias, model, limits })
+        };
+        Ok(ModelCatalog {
+            choices: config.models.into_iter().map(choice).collect::<tavern_kit::Result<_>>()?,
+            first_alias: config.default_model.unwrap_or(DEFAULT_ALIAS.into()),
+            secrets: bearer.secrets.known(),
+            granted: Some((config.capabilities, config.adjudicator)),
+        })
+    };
+    assemble.await.map_err(|cause| {
+        let message =
+            format!("The gateway's configuration could not be read: {}", bearer.secrets.mask(cause));
+        EngineError::new(ErrorCode::AssemblyFailed, message)
+    })
+}
