@@ -2,15 +2,19 @@
 
 mod chat;
 mod doctor;
+mod hosting;
 mod local;
 mod remote;
 mod serve;
+mod stop;
 mod terminal;
+mod worker;
 
 use std::{io, process::ExitCode};
 
 use anyhow::Result;
 use clap::Parser;
+use tokio::runtime::Builder;
 
 const ENVIRONMENT: &str = "\
 Environment:
@@ -27,9 +31,12 @@ enum Command {
     /// Chat in the terminal
     #[command(after_help = ENVIRONMENT)]
     Chat(chat::Arguments),
-    /// Put the embedded server on HTTP. The first line printed is its URL
+    /// Serve chats and agent sessions on HTTP. The first line printed is its URL
     #[command(after_help = ENVIRONMENT)]
     Serve(serve::Arguments),
+    /// Run the agent sessions of servers that share a database
+    #[command(after_help = ENVIRONMENT)]
+    Worker(worker::Arguments),
     /// Check that a server and this client agree. It only reads
     Doctor(doctor::Arguments),
 }
@@ -45,11 +52,15 @@ fn main() -> ExitCode {
 }
 
 fn run(command: Command) -> Result<ExitCode> {
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let is_service = matches!(command, Command::Serve(_) | Command::Worker(_));
+    let _telemetry = is_service.then(hosting::start_logging).transpose()?;
+    let mut runtime = if is_service { Builder::new_multi_thread() } else { Builder::new_current_thread() };
+    let runtime = runtime.enable_all().build()?;
     let outcome = runtime.block_on(async {
         match command {
             Command::Chat(arguments) => chat::run(arguments).await,
             Command::Serve(arguments) => serve::run(arguments).await.map(|()| ExitCode::SUCCESS),
+            Command::Worker(arguments) => worker::run(arguments).await.map(|()| ExitCode::SUCCESS),
             Command::Doctor(arguments) => doctor::run(arguments).await,
         }
     });

@@ -1,4 +1,4 @@
-//! `tavern serve`: the embedded server on HTTP.
+//! `tavern serve`: the embedded server and agent sessions on HTTP.
 
 use std::{
     io::{self, Write},
@@ -7,12 +7,14 @@ use std::{
 };
 
 use anyhow::Result;
+use futures_util::{FutureExt, future::OptionFuture};
 use tavern_embedded::Embedded;
-use tavern_server::Server;
+use tavern_server::{AgentServerOptions, Hosting, Server, Tokens};
 
-use crate::{local, terminal};
+use crate::{hosting, local, stop, terminal};
 
 #[derive(clap::Args)]
+#[group(skip)]
 pub struct Arguments {
     /// The address to listen on. Any but loopback needs a key
     #[arg(long, default_value_t = Ipv4Addr::LOCALHOST.into(), value_parser = parse_host)]
@@ -27,6 +29,14 @@ pub struct Arguments {
     #[arg(long = "origin", value_name = "ORIGIN")]
     origins: Vec<String>,
 
+    #[command(flatten)]
+    hosting: hosting::Arguments,
+    /// Lets whoever has the key mint tokens. At least 32 random bytes, the same on every server
+    #[arg(long, env = "TAVERN_TOKEN_SECRET", hide_env_values = true, value_name = "SECRET")]
+    token_secret: Option<String>,
+    /// Leave the running of sessions to `tavern worker`
+    #[arg(long, requires = "database_url")]
+    no_worker: bool,
     /// Keep everything in memory, and nothing in TAVERN_HOME
     #[arg(long, help_heading = "For tests")]
     memory: bool,
@@ -50,6 +60,15 @@ pub async fn run(arguments: Arguments) -> Result<()> {
     let folder = if arguments.memory { None } else { Some(local::home()?) };
     let place = folder.as_ref().map_or("memory".into(), |folder| folder.display().to_string());
     let summary = format!("Serving the {} model, with data in {place}. Ctrl-C stops.", model.name());
+    let config = arguments.hosting.config()?;
+    let store = arguments.hosting.store(folder.as_ref().map(|folder| folder.join("agent"))).await?;
+    let worker =
+        if arguments.no_worker { None } else { Some(config.worker(store.clone(), model.clone()).await?) };
+    let tokens = arguments.token_secret.as_deref().map(Tokens::new).transpose()?;
+    let hosting = Some(Hosting {
+        store,
+        options: AgentServerOptions { limits: config.limits, gateway: config.gateway()?, tokens },
+    });
     let embedded = Embedded::open(tavern_embedded::Options {
         folder,
         model: Some(model),
@@ -58,36 +77,17 @@ pub async fn run(arguments: Arguments) -> Result<()> {
         ..Default::default()
     })?;
     let address = (arguments.host, arguments.port).into();
-    let options = tavern_server::Options { address, key: arguments.key, origins: arguments.origins };
+    let options = tavern_server::Options { address, key: arguments.key, origins: arguments.origins, hosting };
     let server = Server::bind(embedded, options).await?;
 
     // Programs that start a server read its address from this line.
     writeln!(io::stdout(), "{}", server.url())?;
     terminal::note(summary);
-    server.serve(stop_requested(arguments.exit_with_stdin)).await;
+    let stop = stop::requested(arguments.exit_with_stdin).shared();
+    tokio::join!(server.serve(stop.clone()), OptionFuture::from(worker.map(|worker| worker.run(stop))));
     Ok(())
 }
 
 fn parse_host(host: &str) -> Result<IpAddr, std::net::AddrParseError> {
     if host == "localhost" { Ok(Ipv4Addr::LOCALHOST.into()) } else { host.parse() }
-}
-
-async fn stop_requested(exit_with_stdin: bool) {
-    let stdin_closed = async { tokio::io::copy(&mut tokio::io::stdin(), &mut tokio::io::sink()).await };
-    tokio::select! {
-        Ok(()) = tokio::signal::ctrl_c() => {}
-        Some(()) = terminated() => {}
-        _ = stdin_closed, if exit_with_stdin => {}
-    }
-}
-
-#[cfg(unix)]
-async fn terminated() -> Option<()> {
-    use tokio::signal::unix::{SignalKind, signal};
-    signal(SignalKind::terminate()).ok()?.recv().await
-}
-
-#[cfg(not(unix))]
-async fn terminated() -> Option<()> {
-    None
 }

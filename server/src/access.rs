@@ -10,11 +10,14 @@ use axum::http::{
 };
 use subtle::ConstantTimeEq;
 use tavern_embedded::ApiError;
+use tavern_engine::tool::BoxError;
+use tavern_kit::portable::BoxFuture;
 
-use crate::ServeError;
+use crate::{Authenticator, Principal, ServeError, Tokens};
 
 const PUBLIC_PATHS: [&str; 3] = ["/health", "/version", "/openapi.json"];
 
+#[derive(Clone)]
 pub(crate) enum Access {
     Local,
     Key(String),
@@ -49,6 +52,22 @@ impl Access {
     }
 }
 
+/// Whoever may use the chat API owns the default tenant. Anyone else needs a token.
+pub(crate) struct OwnerOrToken {
+    pub access: Access,
+    pub tokens: Option<Tokens>,
+}
+
+impl Authenticator for OwnerOrToken {
+    fn authenticate(&self, request: Parts) -> BoxFuture<'_, Result<Option<Principal>, BoxError>> {
+        let principal = match self.access.check(&request) {
+            Ok(()) => Some(Principal::owner()),
+            Err(_) => self.tokens.as_ref().and_then(|tokens| tokens.presented(&request.headers)),
+        };
+        Box::pin(std::future::ready(Ok(principal)))
+    }
+}
+
 /// A web page can point its own domain at loopback, but cannot choose the `Host` that it then sends.
 fn check_host(headers: &HeaderMap) -> Result<(), ApiError> {
     let authority = headers.get(HOST).and_then(|host| Authority::try_from(host.as_bytes()).ok());
@@ -67,7 +86,7 @@ pub(crate) fn is_loopback(host: &str) -> bool {
         || host.parse().is_ok_and(|ip: IpAddr| ip.is_loopback())
 }
 
-fn presented_key(headers: &HeaderMap) -> Option<&str> {
+pub(crate) fn presented_key(headers: &HeaderMap) -> Option<&str> {
     let text = |name: &str| headers.get(name)?.to_str().ok().filter(|value| !value.is_empty());
     text("x-api-key").or_else(|| {
         let (scheme, token) = text(AUTHORIZATION.as_str())?.split_once(' ')?;

@@ -7,11 +7,13 @@ use axum::{
 };
 use tavern_embedded::ApiError;
 
-use crate::{ServeError, access::is_loopback};
+use crate::{AgentServer, ServeError, access::is_loopback};
 
 const METHODS: &str = "GET, POST, PUT, PATCH, DELETE, OPTIONS";
 const HEADERS: &str =
     "Content-Type, Authorization, X-API-Key, X-Account-Id, X-Client-Owner-Type, X-Client-Owner-Id";
+/// Remote sessions and token mode send these too.
+const AGENT_HEADERS: &str = "Last-Event-ID, Anthropic-Version";
 
 pub(crate) struct Origins(Vec<Origin>);
 
@@ -52,9 +54,11 @@ impl Origin {
     }
 }
 
-pub(crate) fn preflight() -> Response {
+pub(crate) fn preflight(path: &str) -> Response {
+    let allowed =
+        if AgentServer::serves(path) { format!("{HEADERS}, {AGENT_HEADERS}") } else { HEADERS.into() };
     let headers =
-        [(header::ACCESS_CONTROL_ALLOW_METHODS, METHODS), (header::ACCESS_CONTROL_ALLOW_HEADERS, HEADERS)];
+        [(header::ACCESS_CONTROL_ALLOW_METHODS, METHODS), (header::ACCESS_CONTROL_ALLOW_HEADERS, &allowed)];
     (StatusCode::NO_CONTENT, headers).into_response()
 }
 

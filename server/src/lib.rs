@@ -1,4 +1,4 @@
-//! Serves [`Embedded`](tavern_embedded::Embedded) over HTTP.
+//! Tavern Kit on HTTP: the embedded chat server, hosted agent sessions, and the gateway for token mode.
 //!
 //! ```no_run
 //! use tavern_embedded::Embedded;
@@ -12,8 +12,24 @@
 //! ```
 
 mod access;
+mod agent;
+mod body;
 mod cors;
-mod gateway;
+mod front;
+mod postgres;
+mod runtime;
 mod server;
+#[cfg(feature = "opentelemetry")]
+pub mod telemetry;
+mod worker;
 
-pub use server::{Options, ServeError, Server};
+pub use agent::{
+    AgentServer, AgentServerOptions, Authenticator, GatewayOptions, Principal, Scope, TenantLimits, Tokens,
+};
+pub use runtime::{RuntimeStore, RuntimeStoreError, RuntimeTenantStore};
+pub use server::{Hosting, Options, ServeError, Server};
+pub use worker::{AgentWorker, HostedSession, SessionRunner, WorkerOptions};
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/engine/remote.md")]
+struct Guide;

@@ -7,12 +7,15 @@ use std::{
 
 use axum::{Router, serve::ListenerExt};
 use tavern_embedded::Embedded;
-use tokio::{net::TcpListener, sync::watch};
+use tavern_engine::EngineError;
+use tokio::net::TcpListener;
+use tokio_util::sync::CancellationToken;
 
 use crate::{
-    access::Access,
+    AgentServer, AgentServerOptions, RuntimeStore,
+    access::{Access, OwnerOrToken},
     cors::Origins,
-    gateway::{self, Gateway},
+    front::{self, Front},
 };
 
 /// How long a shutdown waits for connections to close.
@@ -26,11 +29,19 @@ pub struct Options {
     pub key: Option<String>,
     /// The web pages that may call, such as `https://chat.example`, besides those served from loopback.
     pub origins: Vec<String>,
+    /// Also serves agent sessions, to whoever has the key and to the tokens that they mint.
+    pub hosting: Option<Hosting>,
+}
+
+#[derive(Clone)]
+pub struct Hosting {
+    pub store: RuntimeStore,
+    pub options: AgentServerOptions,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { address: (Ipv4Addr::LOCALHOST, 3000).into(), key: None, origins: Vec::new() }
+        Self { address: (Ipv4Addr::LOCALHOST, 3000).into(), key: None, origins: Vec::new(), hosting: None }
     }
 }
 
@@ -38,19 +49,22 @@ impl Default for Options {
 pub struct Server {
     listener: TcpListener,
     address: SocketAddr,
-    embedded: Embedded,
-    access: Access,
-    origins: Origins,
+    front: Front,
 }
 
 impl Server {
     pub async fn bind(embedded: Embedded, options: Options) -> Result<Self, ServeError> {
         let access = Access::new(options.address, options.key)?;
         let origins = Origins::new(&options.origins)?;
+        let agents = options.hosting.map(|hosting| hosting.behind(&access)).transpose()?;
         let cannot_bind = |cause| ServeError::Bind { address: options.address, cause };
         let listener = TcpListener::bind(options.address).await.map_err(cannot_bind)?;
         let address = listener.local_addr().map_err(cannot_bind)?;
-        Ok(Self { listener, address, embedded, access, origins })
+        Ok(Self {
+            listener,
+            address,
+            front: Front { embedded, agents, access, origins, closing: CancellationToken::new() },
+        })
     }
 
     pub fn address(&self) -> SocketAddr {
@@ -68,19 +82,19 @@ impl Server {
         format!("http://{address}")
     }
 
-    /// Answers until `shutdown` resolves, then ends the open streams, which cancels their turns.
+    /// Answers until `shutdown` resolves, then ends the open streams, which cancels their chat turns. Agent
+    /// sessions go on in their workers.
     pub async fn serve(self, shutdown: impl Future<Output = ()>) {
-        let Self { listener, embedded, access, origins, .. } = self;
-        let (running, closing) = watch::channel(());
-        let gateway = Arc::new(Gateway { embedded, access, origins, closing });
+        let front = Arc::new(self.front);
         // Without this, Nagle's algorithm holds each chunk of a reply back.
-        let listener = listener.tap_io(|socket| drop(socket.set_nodelay(true)));
-        let closed = gateway.closed();
-        let router = Router::new().fallback(gateway::answer).with_state(gateway);
+        let listener = self.listener.tap_io(|socket| drop(socket.set_nodelay(true)));
+        let router = Router::new().fallback(front::answer).with_state(front.clone());
+        let closed = front.closing.clone().cancelled_owned();
         let serving = axum::serve(listener, router).with_graceful_shutdown(closed).into_future();
         let stopping = async {
             shutdown.await;
-            drop(running);
+            front.agents.iter().for_each(AgentServer::drain);
+            front.closing.cancel();
             tokio::time::sleep(SHUTDOWN_GRACE).await;
         };
         tokio::select! {
@@ -90,8 +104,22 @@ impl Server {
     }
 }
 
+impl Hosting {
+    fn behind(self, access: &Access) -> Result<AgentServer, ServeError> {
+        let tokens = self.options.tokens.clone();
+        if tokens.is_some() && matches!(access, Access::Local) {
+            return Err(ServeError::Hosting(EngineError::invalid_options(
+                "Tokens need a key too, since without one every local caller may do anything",
+            )));
+        }
+        AgentServer::new(self.store, OwnerOrToken { access: access.clone(), tokens }, self.options)
+            .map_err(ServeError::Hosting)
+    }
+}
+
 #[derive(Debug)]
 pub enum ServeError {
+    Hosting(EngineError),
     /// The address can be reached from other machines, and no key was given.
     KeyNeeded(SocketAddr),
     /// The key is empty, or could not be sent in a header.
@@ -106,6 +134,7 @@ pub enum ServeError {
 impl fmt::Display for ServeError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
+            Self::Hosting(cause) => cause.fmt(f),
             Self::KeyNeeded(address) => write!(f, "Other machines can reach {address}, so it needs a key"),
             Self::InvalidKey => f.write_str("The key must be printable ASCII without spaces, and not empty"),
             Self::InvalidOrigin(origin) => {

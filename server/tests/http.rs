@@ -112,7 +112,8 @@ async fn unsafe_or_mistaken_settings_are_refused_before_listening() {
         bind(Options { key: Some(String::new()), ..everywhere }).await,
         Err(ServeError::InvalidKey)
     ));
-    let any_page = Options { address: "127.0.0.1:0".parse().unwrap(), origins: vec!["*".into()], key: None };
+    let any_page =
+        Options { address: "127.0.0.1:0".parse().unwrap(), origins: vec!["*".into()], ..Default::default() };
     assert!(matches!(bind(any_page).await, Err(ServeError::InvalidOrigin(_))));
 }
 

@@ -1,0 +1,6 @@
+mod access;
+mod gateway;
+mod limits;
+mod scenarios;
+mod stage;
+mod stores;
