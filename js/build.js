@@ -2,6 +2,7 @@
 
 import { execSync } from "node:child_process";
 import { cpSync, mkdirSync, readFileSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { resolve } from "node:path";
 import { compress } from "lzma1";
 import { build } from "rolldown";
 
@@ -28,13 +29,20 @@ const withoutEncoder = {
   load: (file) => (/lzma1.lib.encoder\.js$/.test(file) ? "export class Encoder {}" : null),
 };
 
-const bundle = (format, dir) =>
+/** The engine's modules are the same in Node and in a page, but for the one that loads it. */
+const BROWSER_ENGINE = "engine/browser";
+const engineOnWasm = {
+  name: "engine-on-wasm",
+  resolveId: (source) => (source.endsWith("/load.js") ? resolve("src/engine/core/load.browser.ts") : null),
+};
+
+const bundle = (format, dir, names, ...plugins) =>
   build({
-    input: Object.fromEntries(entries.map((name) => [name, `src/${name}.ts`])),
+    input: Object.fromEntries(names.map((name) => [name, `src/${name}.ts`])),
     external: Object.keys(manifest.peerDependencies ?? {}),
     platform: format === "cjs" ? "node" : "neutral",
     transform: { target: "es2022" },
-    plugins: [inlineWasm, withoutEncoder],
+    plugins: [inlineWasm, withoutEncoder, ...plugins],
     checks: { bundlerTimings: false },
     output: { format, dir, chunkFileNames: "chunks/[name].js", comments: { jsdoc: false } },
   });
@@ -42,7 +50,13 @@ const bundle = (format, dir) =>
 // The checkout's own addon lies in dist/node_modules.
 mkdirSync("dist", { recursive: true });
 for (const name of readdirSync("dist")) if (name !== "node_modules") rmSync(`dist/${name}`, { recursive: true });
-await Promise.all([bundle("esm", "dist"), bundle("cjs", "dist/cjs")]);
+const others = entries.filter((name) => name !== BROWSER_ENGINE);
+await Promise.all([
+  bundle("esm", "dist", others),
+  bundle("cjs", "dist/cjs", others),
+  bundle("esm", "dist", [BROWSER_ENGINE], engineOnWasm),
+]);
+cpSync("generated/engine_bg.wasm", "dist/engine/engine.wasm");
 writeFileSync("dist/cjs/package.json", '{ "type": "commonjs" }\n');
 execSync("tsc --emitDeclarationOnly --noCheck --outDir dist/types", { stdio: "inherit" });
 cpSync("dist/types", "dist/cjs/types", { recursive: true });

@@ -44,25 +44,35 @@ impl Bridge {
         Self(Arc::new(Switchboard::new(Box::new(platform))))
     }
 
-    /// Starts a call and gives its id. Its last message is `value` or `error`.
+    /// Starts a command of the client, and gives its call's id.
     pub fn start(&self, command: String, arguments: String, file: Option<Vec<u8>>) -> u32 {
+        self.spawn(
+            |link, mailbox| async move { Command::run(command, arguments, file, &link, mailbox).await },
+        )
+    }
+
+    /// Starts a call and gives its id. Its last message is `value`, with the JSON that `work` gives, or `error`.
+    pub fn spawn<Work>(&self, work: impl FnOnce(Link, Mailbox) -> Work) -> u32
+    where
+        Work: Future<Output = Result<Vec<u8>>> + MaybeSend + 'static,
+    {
         let (link, mailbox) = Link::open(&self.0);
-        let id = link.id();
-        let (task, abort) = abortable(async move {
-            let outcome =
-                AssertUnwindSafe(Command::run(command, arguments, file, &link, mailbox)).catch_unwind();
-            match outcome
-                .await
-                .unwrap_or_else(|_| Err(Error::new(ErrorKind::Decode, "Tavern Kit has panicked")))
-            {
+        let (id, work) = (link.id(), AssertUnwindSafe(work(link.clone(), mailbox)).catch_unwind());
+        let (task, abort) = abortable(work.map(move |outcome| {
+            match outcome.unwrap_or_else(|_| Err(Error::new(ErrorKind::Decode, "Tavern Kit has panicked"))) {
                 Ok(value) => link.post("value", &value),
                 Err(error) => link.post("error", &serde_json::to_vec(&*error).unwrap_or_default()),
             }
             link.forget();
-        });
+        }));
         self.0.register(id, abort);
         self.0.platform.spawn(Box::pin(task.map(drop)));
         id
+    }
+
+    /// A call with no task and no end, for asking things of JavaScript.
+    pub fn open_link(&self) -> Link {
+        Link::open(&self.0).0
     }
 
     /// Delivers to a call's own mailbox, or to that of something it has asked for.

@@ -61,7 +61,7 @@ impl Link {
         (link.clone(), Mailbox { id: link.call, link })
     }
 
-    pub(crate) fn id(&self) -> u32 {
+    pub fn id(&self) -> u32 {
         self.call
     }
 

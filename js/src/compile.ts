@@ -1,11 +1,11 @@
-import { decompress } from "lzma1";
+import { decompress } from "./lzma.js";
 
 /** Compiles a module that the build has inlined. It is synchronous, so that nothing has to be initialised. */
 export function compile(packed: string): WebAssembly.Module {
   const binary = atob(packed);
   const compressed = new Uint8Array(binary.length);
   for (let index = 0; index < binary.length; index++) compressed[index] = binary.charCodeAt(index);
-  const module = decompress(compressed) as Uint8Array<ArrayBuffer>;
+  const module = decompress(compressed);
   try {
     return new WebAssembly.Module(module);
   } catch (cause) {

@@ -12,6 +12,7 @@ use napi::{
 };
 use napi_derive::napi;
 use tavern_bridge::Message;
+use tavern_engine_bridge::Engine;
 
 use self::platform::Node;
 
@@ -21,7 +22,10 @@ pub fn version() -> &'static str {
 }
 
 #[napi]
-pub struct Bridge(tavern_bridge::Bridge);
+pub struct Bridge {
+    calls: tavern_bridge::Bridge,
+    engine: Engine,
+}
 
 #[napi]
 impl Bridge {
@@ -30,7 +34,19 @@ impl Bridge {
     pub fn new(wake: Function<'_, (), ()>) -> Result<Self> {
         let wake = wake.build_threadsafe_function().weak::<true>().build()?;
         let platform = Node::new(wake).map_err(|error| napi::Error::from_reason(error.to_string()))?;
-        Ok(Self(tavern_bridge::Bridge::new(platform)))
+        let of_engine = platform.for_engine();
+        let calls = tavern_bridge::Bridge::new(platform);
+        Ok(Self { engine: Engine::new(calls.open_link(), of_engine), calls })
+    }
+
+    #[napi]
+    pub fn open_engine(&self) -> u32 {
+        self.engine.link_id()
+    }
+
+    #[napi]
+    pub fn call_engine(&self, method: String, scope: u32, arguments: String) -> String {
+        self.engine.call(&self.calls, &method, scope, &arguments)
     }
 
     #[napi]
@@ -40,27 +56,27 @@ impl Bridge {
 
     #[napi(catch_unwind)]
     pub fn start(&self, command: String, arguments: String, file: Option<Uint8ArraySlice<'_>>) -> u32 {
-        self.0.start(command, arguments, file.map(|file| file.to_vec()))
+        self.calls.start(command, arguments, file.map(|file| file.to_vec()))
     }
 
     #[napi]
     pub fn send(&self, mailbox: u32, json: String) {
-        self.0.send(mailbox, Message::Json(json.into()));
+        self.calls.send(mailbox, Message::Json(json.into()));
     }
 
     #[napi]
     pub fn send_bytes(&self, mailbox: u32, bytes: Uint8ArraySlice<'_>) {
-        self.0.send(mailbox, Message::Bytes(bytes.to_vec().into()));
+        self.calls.send(mailbox, Message::Bytes(bytes.to_vec().into()));
     }
 
     #[napi]
     pub fn cancel(&self, call: u32) {
-        self.0.cancel(call);
+        self.calls.cancel(call);
     }
 
     #[napi(catch_unwind)]
     pub fn take(&self) -> Option<Either<String, Utf16String>> {
-        let json = self.0.take()?;
+        let json = self.calls.take()?;
         if json.is_ascii() {
             return String::from_utf8(json).ok().map(Either::A);
         }
@@ -74,6 +90,6 @@ impl Bridge {
     /// A copy, since Electron forbids buffers that lie outside V8's memory.
     #[napi]
     pub fn take_bytes<'env>(&self, env: &'env Env) -> Result<BufferSlice<'env>> {
-        BufferSlice::copy_from(env, self.0.take_bytes())
+        BufferSlice::copy_from(env, self.calls.take_bytes())
     }
 }

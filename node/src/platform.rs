@@ -20,6 +20,10 @@ impl Node {
         let runtime = Runtime::shared()?;
         Ok(Self { transport: Arc::new(http(&runtime)), runtime, wake })
     }
+
+    pub fn for_engine(&self) -> tavern_engine::Platform {
+        tavern_engine::Platform::on(self.runtime.clone()).with_transport(self.transport.clone())
+    }
 }
 
 pub fn http(runtime: &Runtime) -> ReqwestTransport {

@@ -25,7 +25,7 @@ pub const RELEASE_PROFILE: &str = "foreign-release";
 
 const GENERATOR: &str = "tavern-bindings-generator";
 
-const DESKTOP_FEATURES: &str = "embedded,reqwest";
+const DESKTOP_FEATURES: &str = "embedded,engine,reqwest";
 
 pub struct Bindings {
     library: PathBuf,
@@ -90,7 +90,7 @@ fn once(cell: &OnceLock<Bindings>, build: impl FnOnce() -> Result<Bindings>) -> 
 
 /// Without reqwest, which ignores a phone's network policy, and whose certificate check panics on Android.
 pub fn phone_features() -> String {
-    features("embedded")
+    features("embedded,engine")
 }
 
 /// The Cargo features of a package. `TAVERN_KIT_FEATURES=` makes one that is only the client.

@@ -1,11 +1,13 @@
 //! `cargo xtask`: the project's commands, which install the tools that they need.
 
+mod cluster;
 mod folder;
 mod foreign;
 mod install;
 mod js;
 mod kotlin;
 mod live;
+mod mcp;
 mod npm;
 mod process;
 mod rust;
@@ -24,9 +26,11 @@ use crate::task::Task;
 
 const SUITES: &[Task] = &[
     Task::new("rust", rust::test), //
+    Task::new("mcp", mcp::test),
     Task::new("js", js::test),
     Task::new("packaging", js::test_packaging),
     Task::new("web", web::test),
+    Task::new("server", cluster::test),
     Task::new("kotlin", kotlin::test),
     Task::new("swift", swift::test),
     Task::new("mobile", rust::check_mobile),

@@ -6,15 +6,14 @@ use crate::{
     folder::sync,
     process::Run,
     toolchain,
-    workspace::{self, VERSION, cargo},
+    workspace::{self, VERSION, cargo, cargo_on_native_crates},
 };
 
 const CRATES: &[&str] =
     &["tavern-kit-macros", "tavern-kit", "tavern-engine", "tavern-embedded", "tavern-server", "tavern-cli"];
 
-/// Tests the default members, as a bare `cargo test` does.
 pub fn test() -> Result<()> {
-    cargo(["test"]).run()
+    cargo_on_native_crates("test").arg("--no-fail-fast").run()
 }
 
 /// Checks the core as phones build it: without reqwest, whose TLS needs each platform's C compiler.

@@ -96,10 +96,9 @@ fn assemble_for_host(bindings: &Bindings, package: &Path) -> Result<()> {
 fn assemble_sources(bindings: &Bindings, package: &Path) -> Result<()> {
     sync(&workspace::root().join("bindings/swift"), package)?;
     sync(&workspace::root().join("LICENSE"), &package.join("LICENSE"))?;
-    sync(
-        &bindings.code.join("TavernKit.swift"),
-        &package.join("Sources/TavernKit/Generated/TavernKit.swift"),
-    )?;
+    for file in ["TavernKit.swift", "Engine.swift"] {
+        sync(&bindings.code.join(file), &package.join("Sources/TavernKit/Generated").join(file))?;
+    }
     sync(
         &bindings.code.join("TavernKitFFI.h"),
         &package.join("Sources/TavernKitFFI/Generated/TavernKitFFI.h"),

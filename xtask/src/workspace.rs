@@ -42,10 +42,25 @@ pub fn cargo<'a>(arguments: impl IntoIterator<Item = &'a str>) -> Command {
     cargo
 }
 
+/// Cargo's `action` on every crate that the suites run natively. Naming the same ones each time gives
+/// their dependencies the same features, so that each is compiled once.
+pub fn cargo_on_native_crates(action: &str) -> Command {
+    const BUILT_APART: &[&str] = &["xtask", "tavern-bindings*", "tavern-wasm*"];
+    let mut cargo = cargo([action, "--workspace"]);
+    cargo.args(BUILT_APART.iter().flat_map(|name| ["--exclude", name]));
+    cargo
+}
+
+/// Builds the programs and libraries of the native crates, and gives their folder.
+pub fn debug_build() -> Result<PathBuf> {
+    // Examples bring in the features of dev-dependencies, as tests do.
+    cargo_on_native_crates("build").args(["--lib", "--bins", "--examples"]).run()?;
+    Ok(target().join("debug"))
+}
+
 /// Builds the `tavern` program, whose `serve` the other languages' tests talk to.
 pub fn tavern() -> Result<PathBuf> {
-    cargo(["build", "--bin", "tavern"]).run()?;
-    Ok(target().join("debug").join(format!("tavern{}", env::consts::EXE_SUFFIX)))
+    Ok(debug_build()?.join(format!("tavern{}", env::consts::EXE_SUFFIX)))
 }
 
 /// The version of a dependency in Cargo.lock.

@@ -1,13 +1,15 @@
 import { version } from "../../package.json" with { type: "json" };
-import type { Port } from "./port.js";
+import type { ClientPort, EnginePort } from "./port.js";
 import { Switchboard } from "./switchboard.js";
+
+type AddonPort = ClientPort & EnginePort;
 
 export interface Addon {
   version(): string;
-  Bridge: new (wake: () => void) => Omit<Port, "backend" | "setBusy">;
+  Bridge: new (wake: () => void) => Omit<AddonPort, "backend" | "setBusy">;
 }
 
-let switchboard: Switchboard | undefined;
+let switchboard: Switchboard<AddonPort> | undefined;
 
 /** The addon for this platform. It throws an error that names the package when there is none that fits. */
 export function loadAddon(): Addon {
@@ -22,15 +24,17 @@ export function loadAddon(): Addon {
   }
 }
 
-export function addonSwitchboard(): Switchboard {
+export function addonSwitchboard(): Switchboard<AddonPort> {
   return (switchboard ??= openSwitchboard(loadAddon()));
 }
 
-function openSwitchboard(addon: Addon): Switchboard {
+function openSwitchboard(addon: Addon): Switchboard<AddonPort> {
   const bridge = new addon.Bridge(() => opened.receive());
   // A handle that does nothing, and that fake timers leave alone.
   const { port1: handle } = new (process.getBuiltinModule("worker_threads").MessageChannel)();
   const setBusy = (busy: boolean): void => (busy ? handle.ref() : handle.unref());
-  const opened: Switchboard = new Switchboard(Object.assign(bridge, { backend: "native" as const, setBusy }));
+  const opened: Switchboard<AddonPort> = new Switchboard(
+    Object.assign(bridge, { backend: "native" as const, setBusy }),
+  );
   return opened;
 }

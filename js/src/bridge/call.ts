@@ -4,6 +4,7 @@ import { type ErrorInfo, toError } from "../errors.js";
 import { onAbort } from "./abort.js";
 import { headerPairs } from "./headers.js";
 import { type FetchRequest, type Fetch, serveFetch } from "./host-fetch.js";
+import type { Port } from "./port.js";
 import type { Switchboard } from "./switchboard.js";
 
 /** The app's functions, which the core asks for by message. */
@@ -17,7 +18,7 @@ export interface Hooks {
 /** Hears a call's messages. If it throws, the call is cancelled and rejects with that. */
 export interface Listener {
   /** For `batch`, `head`, `bytes` and whatever else a command posts. */
-  message?(topic: string, payload: unknown, call: Call): void;
+  message?(topic: string, payload: unknown, call: Call, mailbox: number): void;
   /** Whether the reader is behind. If so, the core waits for `Call.resume`. */
   isBehind?(): boolean;
   /** The call outlives its requests, so a `getHeaders` that throws fails only one of them. */
@@ -25,10 +26,8 @@ export interface Listener {
 }
 
 export interface CallStart {
-  /** JSON, as `bridge` reads it. */
-  command: string;
-  args: string;
-  file?: Uint8Array | undefined;
+  /** Starts the task, and gives its id. */
+  begin: () => number;
   signal?: AbortSignal | null | undefined;
   listener?: Listener | undefined;
 }
@@ -42,7 +41,7 @@ export class Call {
   /** What the host's `fetch` last failed with, for the error's `cause`. */
   cause: unknown;
 
-  readonly #switchboard: Switchboard;
+  readonly #switchboard: Switchboard<Port>;
   readonly #hooks: Hooks;
   readonly #listener: Listener;
   #id = 0;
@@ -51,9 +50,10 @@ export class Call {
   #requestBody: Uint8Array<ArrayBuffer> | undefined;
   #awaitsAnswer = true;
   #isIdle = false;
+  #isBusy = false;
   #pause: { mailbox: number; over: Promise<void>; end: () => void } | undefined;
 
-  constructor(switchboard: Switchboard, hooks: Hooks, { command, args, file, signal, listener = {} }: CallStart) {
+  constructor(switchboard: Switchboard<Port>, hooks: Hooks, { begin, signal, listener = {} }: CallStart) {
     this.#switchboard = switchboard;
     this.#hooks = hooks;
     this.#listener = listener;
@@ -63,11 +63,10 @@ export class Call {
       this.#settle({ thrown: signal.reason });
       return;
     }
-    switchboard.start(this, command, args, file, (id) => {
-      this.#id = id;
-      switchboard.countBusy(1);
-      if (signal) this.#stopWatching = onAbort(signal, () => this.cancel(signal.reason));
-    });
+    this.#id = begin();
+    this.#countBusy();
+    if (signal) this.#stopWatching = onAbort(signal, () => this.cancel(signal.reason));
+    switchboard.connect(this.#id, this);
   }
 
   /** Closes the call's connection, and rejects its result with `reason`. */
@@ -87,9 +86,8 @@ export class Call {
 
   /** An idle call does not keep the process alive. */
   setIdle(isIdle: boolean): void {
-    if (isIdle === this.#isIdle || this.ended) return;
     this.#isIdle = isIdle;
-    this.#switchboard.countBusy(isIdle ? -1 : 1);
+    this.#countBusy();
   }
 
   /** Lets the core go on, if it was waiting for the reader. */
@@ -140,7 +138,7 @@ export class Call {
       case "head":
         this.#awaitsAnswer = false;
     }
-    this.#listener.message?.(topic, payload, this);
+    this.#listener.message?.(topic, payload, this, mailbox);
   }
 
   async #provideHeaders(mailbox: number, rejected: boolean): Promise<void> {
@@ -152,30 +150,35 @@ export class Call {
     }
   }
 
-  /** A call that waits for its reader does not keep the process alive. */
+  /** Nor does a call that waits for its reader keep the process alive. */
+  #countBusy(): void {
+    const isBusy = !this.ended && !this.#isIdle && !this.#pause;
+    if (isBusy !== this.#isBusy) this.#switchboard.countBusy(isBusy ? 1 : -1);
+    this.#isBusy = isBusy;
+  }
+
   #beginPause(mailbox: number): void {
     let end!: () => void;
     this.#pause = { mailbox, over: new Promise((resolve) => (end = resolve)), end };
-    this.#switchboard.countBusy(-1);
+    this.#countBusy();
   }
 
   #endPause(): number | undefined {
     const pause = this.#pause;
     if (!pause) return undefined;
     this.#pause = undefined;
-    this.#switchboard.countBusy(1);
+    this.#countBusy();
     pause.end();
     return pause.mailbox;
   }
 
   #end(outcome: Outcome): boolean {
     if (this.ended) return false;
-    this.setIdle(false);
     this.ended = true;
     this.#endPause();
     this.#stopWatching?.();
     this.#switchboard.forget(this.#id);
-    this.#switchboard.countBusy(-1);
+    this.#countBusy();
     this.#settle(outcome);
     return true;
   }

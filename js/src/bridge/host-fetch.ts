@@ -1,5 +1,6 @@
 import type { Call } from "./call.js";
 import { type HeaderPairs, toHeaders } from "./headers.js";
+import type { Port } from "./port.js";
 import type { Switchboard } from "./switchboard.js";
 
 export type Fetch = (url: string, init: RequestInit) => Promise<Response>;
@@ -8,7 +9,7 @@ export type FetchRequest = [method: string, url: string, headers: HeaderPairs];
 
 interface Exchange {
   call: Call;
-  switchboard: Switchboard;
+  switchboard: Switchboard<Port>;
   mailbox: number;
   body: Uint8Array<ArrayBuffer> | undefined;
 }
@@ -18,6 +19,9 @@ const UNSENT = ["ECONNREFUSED", "ENOTFOUND", "EAI_AGAIN", "UND_ERR_CONNECT_TIMEO
 
 /** The headers that are no secret, or that `fetch` itself keeps from another origin. */
 const MAY_FOLLOW = ["accept", "authorization", "x-account-id"];
+
+/** A stub of `fetch` expects text. A body as large as a backup stays bytes, which spares two copies of it. */
+const LONGEST_TEXT_BODY = 8 << 20;
 
 /** Makes one request for the core, and sends it the head, the body's pieces and then null, or a failure. */
 export async function serveFetch(fetchImpl: Fetch, request: FetchRequest, exchange: Exchange): Promise<void> {
@@ -56,7 +60,7 @@ export async function serveFetch(fetchImpl: Fetch, request: FetchRequest, exchan
 
 function requestInit(
   [method, , headers]: FetchRequest,
-  body: Uint8Array | undefined,
+  body: Uint8Array<ArrayBuffer> | undefined,
   signal: AbortSignal,
 ): RequestInit {
   // Otherwise the core sees the redirect and decides, except in a browser, which hides where it leads.
@@ -64,7 +68,7 @@ function requestInit(
   return {
     method,
     headers: toHeaders(headers),
-    body: body && new TextDecoder().decode(body),
+    body: body && body.length <= LONGEST_TEXT_BODY ? new TextDecoder().decode(body) : body,
     signal,
     redirect: mayFollow ? "follow" : "manual",
   };

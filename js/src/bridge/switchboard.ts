@@ -1,32 +1,29 @@
 import type { Call } from "./call.js";
-import type { Port } from "./port.js";
+import type { ClientPort, Port } from "./port.js";
 
 /** Hands the core's messages to the calls that they are for. One serves every client of a back end. */
-export class Switchboard {
+export class Switchboard<Exports extends Port = ClientPort> {
   readonly #calls = new Map<number, Call>();
   /** For each mailbox that we are serving, how to stop when the core lets go of it. */
   readonly #errands = new Map<number, () => void>();
   #busyCalls = 0;
   #receiving = false;
 
-  constructor(readonly port: Port) {}
+  constructor(readonly port: Exports) {}
 
-  /** `started` is given the call's id before any message arrives. */
-  start(call: Call, command: string, args: string, file: Uint8Array | undefined, started: (id: number) => void): void {
-    const id = this.port.start(command, args, file);
+  connect(id: number, call: Call): void {
     this.#calls.set(id, call);
-    started(id);
-    this.#run();
+    this.run();
   }
 
   send(mailbox: number, value: unknown): void {
     this.port.send(mailbox, JSON.stringify(value));
-    this.#run();
+    this.run();
   }
 
   sendBytes(mailbox: number, bytes: Uint8Array): void {
     this.port.sendBytes(mailbox, bytes);
-    this.#run();
+    this.run();
   }
 
   forget(id: number): void {
@@ -35,7 +32,7 @@ export class Switchboard {
 
   cancel(id: number): void {
     this.port.cancel(id);
-    this.#run();
+    this.run();
   }
 
   onRelease(mailbox: number, stop: () => void): void {
@@ -70,7 +67,7 @@ export class Switchboard {
   }
 
   /** The addon's tasks have a thread, which wakes us. Those of wasm run only while we ask for their messages. */
-  #run(): void {
+  run(): void {
     if (this.port.backend === "native" || this.#receiving) return;
     this.#receiving = true;
     try {

@@ -72,7 +72,8 @@ export class Connection {
     const headers = options.headers && Object.fromEntries(headerPairs(options.headers));
     const own = members({ ...command, options: { accountId, callerOwner, headers, timeouts, retry } });
     const json = `{${own},"client":{"transport":"${this.#transport()}",${this.#settings}}}`;
-    return new Call(this.switchboard, this.#hooks, { command: json, args: toJson(args), file, signal, listener });
+    const begin = (): number => this.switchboard.port.start(json, toJson(args), file);
+    return new Call(this.switchboard, this.#hooks, { begin, signal, listener });
   }
 }
 

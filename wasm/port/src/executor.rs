@@ -15,6 +15,8 @@ use tavern_kit::portable::BoxFuture;
 
 thread_local! {
     static TASKS: RefCell<FuturesUnordered<BoxFuture<'static, ()>>> = RefCell::default();
+    /// Apart, since a running task can spawn another.
+    static SPAWNED: RefCell<Vec<BoxFuture<'static, ()>>> = RefCell::default();
     static WOKEN: Arc<Flag> = Arc::default();
 }
 
@@ -28,16 +30,22 @@ impl Wake for Flag {
 }
 
 pub fn spawn(task: BoxFuture<'static, ()>) {
-    TASKS.with_borrow(|tasks| tasks.push(task));
+    SPAWNED.with_borrow_mut(|spawned| spawned.push(task));
+    WOKEN.with(Wake::wake_by_ref);
 }
 
 pub fn run_until_stalled() {
     let woken = WOKEN.with(Arc::clone);
     let waker = Waker::from(woken.clone());
     TASKS.with_borrow_mut(|tasks| {
-        woken.0.store(false, Relaxed);
-        while tasks.poll_next_unpin(&mut Context::from_waker(&waker)) == Poll::Ready(Some(()))
-            || woken.0.swap(false, Relaxed)
-        {}
+        loop {
+            woken.0.store(false, Relaxed);
+            SPAWNED.with_borrow_mut(|spawned| tasks.extend(spawned.drain(..)));
+            let has_ended_one =
+                tasks.poll_next_unpin(&mut Context::from_waker(&waker)) == Poll::Ready(Some(()));
+            if !has_ended_one && !woken.0.load(Relaxed) {
+                return;
+            }
+        }
     });
 }

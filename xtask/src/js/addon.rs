@@ -11,7 +11,7 @@ use serde_json::json;
 
 use crate::{
     process::Run,
-    workspace::{VERSION, cargo, root, target},
+    workspace::{VERSION, cargo, debug_build, root, target},
 };
 
 /// As Node's `process.platform` and `process.arch` name them. Anywhere else the package runs on wasm.
@@ -25,11 +25,13 @@ pub enum Profile {
 
 /// Builds this machine's package, and puts it where the checkout's own `tavern-kit` finds it.
 pub fn build(profile: Profile) -> Result<PathBuf> {
-    let (profile, output) = match profile {
-        Profile::Debug => ("dev", "debug"),
-        Profile::Release => ("release", "release"),
+    let output = match profile {
+        Profile::Debug => debug_build()?,
+        Profile::Release => {
+            cargo(["build", "--package", "tavern-node", "--release"]).run()?;
+            target().join("release")
+        }
     };
-    cargo(["build", "--package", "tavern-node", "--profile", profile]).run()?;
 
     let os = OS.replace("macos", "darwin").replace("windows", "win32");
     let cpu = ARCH.replace("x86_64", "x64").replace("aarch64", "arm64");
@@ -52,10 +54,7 @@ pub fn build(profile: Profile) -> Result<PathBuf> {
     fs::create_dir_all(&package)?;
     fs::write(package.join("package.json"), format!("{manifest:#}\n"))?;
     // Writing over a library would crash a program that has it loaded.
-    fs::copy(
-        target().join(output).join(format!("{DLL_PREFIX}tavern_node{DLL_SUFFIX}")),
-        package.join("next"),
-    )?;
+    fs::copy(output.join(format!("{DLL_PREFIX}tavern_node{DLL_SUFFIX}")), package.join("next"))?;
     fs::rename(package.join("next"), package.join("tavern.node"))?;
     Ok(package)
 }

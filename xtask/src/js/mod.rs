@@ -15,7 +15,7 @@ use crate::{
     npm::npm,
     process::Run,
     toolchain,
-    workspace::{self, cargo, root, target},
+    workspace::{self, root, target},
 };
 
 /// What Rust makes for the package's build.
@@ -27,7 +27,7 @@ fn generated() -> Result<PathBuf> {
 
 /// Writes the TypeScript declarations of the API, and docs/api.md.
 pub fn build_declarations() -> Result<()> {
-    let mut write = cargo(["run", "--package", "tavern-declarations", "--"]);
+    let mut write = Command::new(workspace::debug_build()?.join("tavern-declarations"));
     write.arg(generated()?.join("api.ts")).arg(root().join("docs/api.md")).run()
 }
 

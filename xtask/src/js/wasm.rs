@@ -6,7 +6,8 @@ use super::generated;
 use crate::{npm::is_older, process::Run, toolchain, workspace::target};
 
 /// Each crate, and what its files are called in js/generated.
-const MODULES: &[(&str, &str)] = &[("tavern-wasm", "client"), ("tavern-wasm-files", "files")];
+const MODULES: &[(&str, &str)] =
+    &[("tavern-wasm", "client"), ("tavern-wasm-files", "files"), ("tavern-wasm-engine", "engine")];
 
 /// What Rust emits by default, and every browser has had since 2021.
 const FEATURES: &[&str] = &[

@@ -80,8 +80,8 @@ fn from_conda(program: &str, folder: &str, packages: &[&str]) -> Result<PathBuf>
     Ok(installed)
 }
 
-/// `program` from PATH, or else from the Debian package of the same name, which only root can install.
-fn from_apt(program: &str) -> Result<PathBuf> {
+/// What `find` finds, or else the same once Debian's `package` is in, which only root can install.
+fn from_apt(package: &str, find: impl Fn() -> Option<PathBuf>) -> Result<PathBuf> {
     let install = || {
         let apt = || {
             let mut apt = Command::new("apt-get");
@@ -90,10 +90,10 @@ fn from_apt(program: &str) -> Result<PathBuf> {
         };
         // One source that cannot be reached fails the update, though the others were read.
         let _ = apt().arg("update").run();
-        apt().args(["install", "--no-install-recommends", program]).run()?;
-        on_path(program).context("its package did not put it on PATH")
+        apt().args(["install", "--no-install-recommends", package]).run()?;
+        find().context("its package did not bring it")
     };
-    on_path(program).map_or_else(install, Ok).context(Unavailable(program.into()))
+    find().map_or_else(install, Ok).context(Unavailable(package.into()))
 }
 
 /// The `wasm-bindgen` of Cargo.lock's version: no other can read what the crate emits.
@@ -128,7 +128,7 @@ pub fn node(name: &str) -> Result<Command> {
 pub fn chromium() -> Result<PathBuf> {
     let chosen = env::var_os("CHROMIUM").map(PathBuf::from);
     let found = || ["chromium", "chromium-browser", "google-chrome"].into_iter().find_map(on_path);
-    chosen.or_else(found).map_or_else(|| from_apt("chromium"), Ok)
+    chosen.map_or_else(|| from_apt("chromium", found), Ok)
 }
 
 /// Maven, with a JDK.
@@ -139,4 +139,27 @@ pub fn maven() -> Result<Command> {
     let mut maven = command(&from_conda("mvn", "maven", &["maven", "openjdk=17"])?);
     maven.env("JAVA_HOME", cache().join("maven/lib/jvm"));
     Ok(maven)
+}
+
+/// The folder of PostgreSQL's programs.
+pub fn postgres() -> Result<PathBuf> {
+    let of_debian = || {
+        std::fs::read_dir("/usr/lib/postgresql")
+            .ok()?
+            .flatten()
+            .map(|version| version.path().join("bin/initdb"))
+            .find(|file| file.exists())
+    };
+    let found = || of_debian().or_else(|| on_path("initdb"));
+    // It runs as another user, who cannot read root's cache.
+    let initdb = if is_root() {
+        from_apt("postgresql", found)
+    } else {
+        found().map_or_else(|| from_conda("initdb", "postgres", &["postgresql"]), Ok)
+    };
+    Ok(initdb?.with_file_name(""))
+}
+
+pub fn is_root() -> bool {
+    Command::new("id").arg("-u").read().is_ok_and(|id| id == "0")
 }

@@ -54,7 +54,7 @@ impl Swift {
 }
 
 fn install(system: &Path) -> Result<()> {
-    let mut debootstrap = Command::new(from_apt("debootstrap")?);
+    let mut debootstrap = Command::new(from_apt("debootstrap", || on_path("debootstrap"))?);
     let mirrors = ["indextargets", "--format", "$(REPO_URI)", "Label: Debian"];
     let mirrors = Command::new("apt-get").args(mirrors).read()?;
     let unfinished = system.with_extension("partial");
