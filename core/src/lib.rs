@@ -44,8 +44,8 @@ pub mod watch;
 
 pub use call::{Call, Download, Pager};
 pub use client::{
-    Answer, Backoff, CallOptions, Client, ClientBuilder, HeaderProvider, Limits, LogEntry, LogEntryKind, Logger,
-    RawRequest, RetryPolicy, Timeouts, url::join as resolve_path,
+    Answer, Backoff, CallOptions, Client, ClientBuilder, HeaderProvider, Limits, LogEntry, LogEntryKind,
+    Logger, RawRequest, RetryPolicy, Timeouts, url::join as resolve_path,
 };
 pub use error::{Error, ErrorInfo, ErrorKind, Result, StrangeAnswer};
 #[cfg(feature = "tokio")]

@@ -10,6 +10,11 @@ pub fn amend(mut code: String) -> Result<String> {
         code = replace(code, &format!("open class {class}: "), &format!("open class {class}: {flow}, "))?;
     }
 
+    // A lambda will do for these, in a build that has them.
+    for callback in ["AgentToolHandler", "AgentApprover", "AgentTokenProvider"] {
+        code = code
+            .replace(&format!("public interface {callback} "), &format!("public fun interface {callback} "));
+    }
     // A union's case may be called `List` too.
     code = replace(code, "val v1: List<", "val v1: kotlin.collections.List<")?;
 

@@ -16,6 +16,11 @@ use uniffi_bindgen::{
 
 use crate::cases::Language;
 
+const ENGINE_WRAPPERS: [(&str, &str); 2] = [
+    ("tavernkit/Engine.kt", include_str!("../../engine/Engine.kt")),
+    ("Engine.swift", include_str!("../../engine/Engine.swift")),
+];
+
 fn main() -> Result<()> {
     let arguments: Vec<String> = env::args().skip(1).collect();
     let [library, config, cases, folder] = &arguments[..] else {
@@ -42,6 +47,12 @@ fn main() -> Result<()> {
     };
     rewrite("tavernkit/tavern_kit.kt", kotlin::amend)?;
     rewrite("TavernKit.swift", swift::amend)?;
+
+    // The engine's wrappers name its classes, so they compile only beside them.
+    let has_engine = interface.get_object_definition("AgentSession").is_some();
+    for (file, code) in ENGINE_WRAPPERS {
+        fs::write(format!("{folder}/{file}"), if has_engine { code } else { "" })?;
+    }
 
     fs::write(format!("{folder}/Calls.kt"), cases::calls(&interface, cases, Language::Kotlin)?)?;
     Ok(fs::write(format!("{folder}/Calls.swift"), cases::calls(&interface, cases, Language::Swift)?)?)

@@ -83,7 +83,9 @@ impl Arguments {
                 "on_read" => arguments.on_read = Some(meta.value()?.parse()?),
                 "on_write" => arguments.on_write = Some(meta.value()?.parse()?),
                 _ => {
-                    return Err(meta.error("a record takes base, extends, camel, snake, on_read and on_write"));
+                    return Err(
+                        meta.error("a record takes base, extends, camel, snake, on_read and on_write")
+                    );
                 }
             }
             Ok(())

@@ -14,7 +14,7 @@ use crate::{
     portable::{BoxFuture, BoxStream},
 };
 
-pub(crate) trait Source: Send + 'static {
+pub trait Source: Send + 'static {
     type Item;
 
     /// It is started afresh for each poll, so it must keep its progress in `self`.
@@ -27,7 +27,7 @@ pub(crate) trait Source: Send + 'static {
 }
 
 /// Any stream, taken as many items at a time as are ready.
-pub(crate) struct Items<T>(Peekable<BoxStream<'static, crate::Result<T>>>);
+pub struct Items<T>(Peekable<BoxStream<'static, crate::Result<T>>>);
 
 impl<T> From<BoxStream<'static, crate::Result<T>>> for Items<T> {
     fn from(items: BoxStream<'static, crate::Result<T>>) -> Self {
@@ -49,6 +49,8 @@ impl<T: Send + 'static> Source for Items<T> {
 }
 
 /// An exported stream. There is one for each type of item, since uniffi has no generics.
+#[doc(hidden)]
+#[macro_export]
 macro_rules! stream_object {
     ($(#[$doc:meta])* $name:ident($source:ty) -> $item:ty) => {
         $(#[$doc])*
@@ -67,10 +69,10 @@ macro_rules! stream_object {
         }
     };
 }
-pub(crate) use stream_object;
+pub use stream_object;
 
 /// A stream whose request is sent by its first read.
-pub(crate) struct Batches<S>(Shared<State<S>>);
+pub struct Batches<S>(Shared<State<S>>);
 
 enum State<S> {
     Opening(BoxFuture<'static, crate::Result<S>>),

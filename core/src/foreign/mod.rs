@@ -16,7 +16,8 @@ mod transport;
 mod watch;
 
 pub use answer::Answer;
-pub(crate) use batches::{Batches, stream_object};
+#[doc(hidden)]
+pub use batches::{Batches, Items, stream_object};
 pub use client::TavernClient;
 pub use error::{Result, TavernError};
 pub use streams::ProjectEventStream;

@@ -9,25 +9,25 @@ extension TavernClient {
 /// snapshot shows it. A failure gives false, and is in the snapshot. A chat that is released finishes its turn.
 public final class Chat: Sendable {
     private let controls: ChatControls
-    private let state: ChatState
+    private let state: SharedState<ChatSnapshot>
 
     init(_ parts: ChatParts) {
         controls = parts.controls
-        state = ChatState(parts.snapshot)
+        state = SharedState(parts.snapshot)
         Task.detached { [state, patches = parts.patches] in
-            while let batch = try? await patches.nextBatch() { state.apply(batch) }
+            while let batch = try? await patches.nextBatch() {
+                state.change { snapshot in batch.forEach { snapshot.apply($0) } }
+            }
             state.finish()
         }
     }
 
     deinit { controls.dispose(finishTurn: true) }
 
-    public var snapshot: ChatSnapshot { state.snapshot }
+    public var snapshot: ChatSnapshot { state.value }
 
     /// The present snapshot, and each later one. A slow reader gets only the newest, and leaving stops nothing.
-    public var snapshots: AsyncStream<ChatSnapshot> {
-        AsyncStream(bufferingPolicy: .bufferingNewest(1)) { state.subscribe($0) }
-    }
+    public var snapshots: AsyncStream<ChatSnapshot> { state.values }
 
     /// Sends a message, and waits for the whole reply. Cancelling the task does not stop it: `stop` does.
     @discardableResult
@@ -59,4 +59,22 @@ public final class Chat: Sendable {
 
     /// Ends the chat: at once, or with `finishTurn` after the running turn.
     public func dispose(finishTurn: Bool = false) { controls.dispose(finishTurn: finishTurn) }
+}
+
+extension ChatSnapshot {
+    fileprivate mutating func apply(_ patch: ChatPatch) {
+        switch patch {
+        case .messages(let start, let removed, let added):
+            messages.replaceSubrange(Int(start)..<Int(start + removed), with: added)
+        case .append(let text, let reasoning):
+            pending?.text += text
+            pending?.reasoning += reasoning
+        case .pending(let new): pending = new
+        case .status(let new, let mayStop): (status, canStop) = (new, mayStop)
+        case .earlier(let new): hasEarlier = new
+        case .failure(let new): error = new
+        case .unsent(let new): unsent = new
+        case .unconfirmed(let new): unconfirmed = new
+        }
+    }
 }

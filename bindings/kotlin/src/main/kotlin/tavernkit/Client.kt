@@ -1,6 +1,6 @@
 package tavernkit
 
-private val sharedTransport by lazy { OkHttpTransport() }
+internal val sharedTransport by lazy { OkHttpTransport() }
 
 /**
  * A client for the server at [baseUrl]. It sends nothing until it is called, and can be shared by all threads.
