@@ -8,15 +8,10 @@ export const launchChromium = () => chromium.launch({ executablePath: process.en
 
 const node = (project) => ({
   open() {
-    const child = fork(new URL("node-side.js", import.meta.url), [project.href]);
+    const child = fork(new URL("node-side.js", import.meta.url), [project.href], { execArgv: ["--expose-gc"] });
     child.on("exit", (code) => code && process.exit(code));
-    return {
-      async measure(task) {
-        child.send(task);
-        return (await once(child, "message"))[0];
-      },
-      close: () => child.disconnect(),
-    };
+    const ask = async (task) => (child.send(task), (await once(child, "message"))[0]);
+    return { measure: ask, churn: (baseUrl) => ask({ churnAt: baseUrl }), close: () => child.disconnect() };
   },
 });
 
@@ -38,6 +33,13 @@ const browser = (_, baseUrl) => ({
         const time = await page.evaluate(async (task) => (await import("/browser.js")).run(task), task);
         const used = (await cpu()) - before;
         return { cpu: used, time, digest: await page.evaluate(async () => (await import("/browser.js")).digest()) };
+      },
+      async churn(baseUrl) {
+        await page.evaluate(async (baseUrl) => (await import("/browser.js")).churn(baseUrl), baseUrl);
+        await session.send("HeapProfiler.collectGarbage");
+        const { processInfo } = await (await instance.newBrowserCDPSession()).send("SystemInfo.getProcessInfo");
+        const [busiest] = processInfo.filter(({ type }) => type === "renderer").sort((a, b) => b.cpuTime - a.cpuTime);
+        return { pid: busiest.id, heap: (await session.send("Runtime.getHeapUsage")).usedSize };
       },
       close: () => instance.close(),
     };

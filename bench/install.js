@@ -4,8 +4,8 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "rolldown";
 
-/** Makes a project that has the tarballs installed and a copy of the workloads, and gives its URL. */
-export async function install(tarballs) {
+/** Makes a project that has the tarballs and the peers installed, and a copy of the workloads, and gives its URL. */
+export async function install(tarballs, peers = []) {
   const project = new URL("generated/", import.meta.url);
   const cwd = fileURLToPath(project);
   rmSync(project, { recursive: true, force: true });
@@ -13,7 +13,9 @@ export async function install(tarballs) {
   writeFileSync(join(cwd, "package.json"), '{ "private": true, "type": "module" }');
   const packed = readdirSync(tarballs).filter((name) => name.endsWith(".tgz"));
   const files = packed.map((name) => join(tarballs, name));
-  execFileSync("npm", ["install", "--prefix", ".", "--no-audit", "--no-fund", "--loglevel=error", ...files], { cwd });
+  execFileSync("npm", ["install", "--prefix", ".", "--no-audit", "--no-fund", "--loglevel=error", ...files, ...peers], {
+    cwd,
+  });
   cpSync(new URL("workloads", import.meta.url), join(cwd, "workloads"), { recursive: true });
   await build({ cwd, input: "workloads/index.js", platform: "browser", output: { file: "browser.js" } });
   return project;

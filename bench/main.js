@@ -1,47 +1,75 @@
-// Times the packed package beside lean JavaScript. `cargo xtask bench` packs it and runs this.
+// Times the packed package beside its peers. `cargo xtask bench js` packs it and runs this.
 // BENCH_ONLY=burst,timeline picks workloads, and BENCH_RUNS sets how often each side runs.
-
 import assert from "node:assert/strict";
-import { fork } from "node:child_process";
-import { once } from "node:events";
-import { install } from "./install.js";
-import { hosts } from "./hosts.js";
 import { reportDownload } from "./download.js";
+import { hosts } from "./hosts.js";
+import { install } from "./install.js";
+import { reportLeaks } from "./leaks.js";
+import { startMockServer } from "./mock.js";
+import { reportStartup } from "./startup.js";
+import { median, printHead, printRow } from "./workloads/report.js";
 
+const PEERS = ["ai@7.1.24", "@ai-sdk/openai-compatible@3", "@openai/agents@0.20.0", "zod@4"];
 const RUNS = Number(process.env.BENCH_RUNS ?? 7);
 const only = process.env.BENCH_ONLY?.split(",");
 const wanted = (name) => only?.includes(name) ?? true;
 
-const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
-
-/** Alternates the two sides, each in a process of its own, after a run of each that warms it up. */
-async function compare(host, task) {
-  const sides = { kit: await host.open(), peer: await host.open() };
-  const samples = { kit: [], peer: [] };
+/** Alternates the sides, each in a process of its own, after a run of each that warms it up. It gives their medians. */
+async function compare(host, task, names) {
+  const sides = [];
+  for (const side of names) sides.push({ side, process: await host.open(), samples: [] });
   for (let run = 0; run <= RUNS; run++) {
-    for (const side of ["kit", "peer"]) samples[side].push(await sides[side].measure({ ...task, side }));
-    assert.equal(samples.kit[run].digest, samples.peer[run].digest, `${task.name}: the two sides disagree`);
+    for (const { side, process, samples } of sides) {
+      samples.push(await process.measure({ ...task, side }));
+      assert.equal(samples[run].digest, sides[0].samples[run].digest, `${task.name}: ${side} disagrees with the kit`);
+    }
   }
-  await Promise.all([sides.kit.close(), sides.peer.close()]);
-  return (figure) => [samples.kit, samples.peer].map((taken) => median(taken.slice(1).map((sample) => sample[figure])));
+  await Promise.all(sides.map(({ process }) => process.close()));
+  const medianOf = (samples, figure) => median(samples.slice(1).map((sample) => sample[figure]));
+  return sides.map(({ side, samples }) => ({ side, cpu: medianOf(samples, "cpu"), time: medianOf(samples, "time") }));
 }
 
-const project = await install(process.env.TARBALLS);
-const { workloads } = await import(new URL("workloads/index.js", project));
-const server = fork(new URL("server.js", import.meta.url), [project.href]);
-const [baseUrl] = await once(server, "message");
+const project = await install(process.env.TARBALLS, PEERS);
+const workload = (file) => import(new URL(`workloads/${file}.js`, project));
+const baseUrl = await startMockServer(project);
 
-console.log("| workload | where | text | kit, CPU ms | peer, CPU ms | peer ÷ kit, CPU | peer ÷ kit, time | target |");
-console.log("| --- | --- | --- | --- | --- | --- | --- | --- |");
-for (const [name, { title, targets }] of Object.entries(workloads).filter(([name]) => wanted(name))) {
-  for (const [where, target] of Object.entries(targets)) {
+printHead(
+  "workload",
+  "where",
+  "text",
+  "peer",
+  "kit, CPU ms",
+  "peer, CPU ms",
+  "peer ÷ kit, CPU",
+  "peer ÷ kit, time",
+  "target",
+);
+for (const [name, { title, targets, peers = ["lean JS"] }] of Object.entries((await workload("index")).workloads)) {
+  for (const [where, target] of Object.entries(wanted(name) ? targets : {})) {
     for (const language of ["English", "Chinese"]) {
-      const figures = await compare(hosts[where](project, baseUrl), { name, baseUrl: `${baseUrl}/${language}` });
-      const [[kit, peer], [kitTime, peerTime]] = [figures("cpu"), figures("time")];
-      const ratios = [peer / kit, peerTime / kitTime].map((ratio) => ratio.toFixed(2));
-      console.log(`| ${[title, where, language, kit.toFixed(0), peer.toFixed(0), ...ratios, target].join(" | ")} |`);
+      const [kit, ...others] = await compare(
+        hosts[where](project, baseUrl),
+        { name, baseUrl: `${baseUrl}/${language}` },
+        ["kit", ...peers],
+      );
+      for (const { side, cpu, time } of others) {
+        printRow(
+          title,
+          where,
+          language,
+          side,
+          kit.cpu.toFixed(0),
+          cpu.toFixed(0),
+          (cpu / kit.cpu).toFixed(2),
+          (time / kit.time).toFixed(2),
+          target,
+        );
+      }
     }
   }
 }
+if (wanted("startup")) await reportStartup(project, baseUrl);
+if (wanted("storage")) await (await workload("storage")).reportStorage();
+if (wanted("growth")) await (await workload("growth")).reportGrowth(baseUrl);
+if (wanted("leaks")) await reportLeaks(project, baseUrl);
 if (wanted("download")) await reportDownload(project, baseUrl);
-server.disconnect();

@@ -3,6 +3,7 @@
 import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { setTimeout } from "node:timers/promises";
+import { answerAsModel } from "./model.js";
 import { event, run, savedTurn, session, timeline, tokens } from "./wire.js";
 
 const made = new Map();
@@ -27,6 +28,9 @@ const turns = {
     }
     response.end(done(pieces));
   },
+
+  /** One chunk, and then silence. */
+  endless: (response) => response.write(start + event("chunk", { chunk: "Well" })),
 
   burst(response, language) {
     const render = (pieces) => start + pieces.map((chunk) => event("chunk", { chunk })).join("") + done(pieces);
@@ -61,6 +65,7 @@ const server = createServer((request, response) => {
 
   if (language === "") return send("text/html", Buffer.from("<!doctype html>"));
   if (language.endsWith(".js")) return send("text/javascript", readFileSync(new URL(language, process.argv[2])));
+  if (id === "chat") return void answerAsModel(request, response, language);
   if (!id) return response.writeHead(404).end();
   if (action === "active-run") return json(() => ({ data: { session_id: id, active_run: null } }));
   if (action === "timeline" && id in LENGTHS) return json(() => savedTurn(tokens(language, LENGTHS[id]).join("")));
@@ -70,5 +75,5 @@ const server = createServer((request, response) => {
 });
 
 server.keepAliveTimeout = 60_000;
-server.listen(0, "127.0.0.1", () => process.send(`http://127.0.0.1:${server.address().port}`));
-process.on("disconnect", () => process.exit());
+server.listen(0, "127.0.0.1", () => console.log(`http://127.0.0.1:${server.address().port}`));
+process.stdin.on("end", () => process.exit()).resume();

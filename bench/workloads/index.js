@@ -3,10 +3,11 @@
 import { createTavernClient } from "tavern-kit";
 import { chatWorkloads } from "./chat.js";
 import { clientWorkloads } from "./client.js";
+import { engineWorkloads } from "./engine.js";
 import { helperWorkloads } from "./helpers.js";
 
-/** Each has a `title`, its `targets` by host, and the same job done by `kit(client)` and by `peer(baseUrl)`. */
-export const workloads = { ...clientWorkloads, ...chatWorkloads, ...helperWorkloads };
+/** Each has a `title`, its `targets` by host, and the same job done by `kit(client)` and `peer(baseUrl, name)`. */
+export const workloads = { ...clientWorkloads, ...chatWorkloads, ...helperWorkloads, ...engineWorkloads };
 
 let client;
 let result;
@@ -18,7 +19,7 @@ export async function run({ name, side, baseUrl }) {
     if (globalThis.process && client.backend !== "native") throw new Error("The addon is not installed");
   }
   const began = performance.now();
-  result = await workloads[name][side](side === "kit" ? client : baseUrl);
+  result = await (side === "kit" ? workloads[name].kit(client, baseUrl) : workloads[name].peer(baseUrl, side));
   return performance.now() - began;
 }
 
@@ -30,4 +31,14 @@ export async function digest() {
       : value;
   const hash = await crypto.subtle.digest("SHA-256", new TextEncoder().encode(JSON.stringify(result, sorted)));
   return new Uint8Array(hash).join();
+}
+
+/** 10,000 calls, and 1,000 streams that are cancelled after their first chunk. */
+export async function churn(baseUrl) {
+  client ??= createTavernClient({ baseUrl });
+  for (let round = 0; round < 1000; round++) {
+    await Promise.all(Array.from({ length: 10 }, () => client.sessions.getDetail({ sessionId: "s1" })));
+    for await (const { type } of client.sessions.respondStream({ sessionId: "endless", message: "Hello" }))
+      if (type === "chunk") break;
+  }
 }

@@ -5,6 +5,7 @@ use std::{env::consts, fs, path::Path, process::Command};
 use anyhow::{Context, Result};
 
 use crate::{
+    bench,
     folder::{remove, sync},
     foreign::{self, Bindings, RELEASE_PROFILE},
     process::Run,
@@ -15,22 +16,36 @@ use crate::{
 pub fn test() -> Result<()> {
     toolchain::maven()?;
     let bindings = Bindings::for_tests()?;
-    let repository = bindings.scratch.join("maven");
-    deploy_jar(bindings, &repository)?;
-    // Maven takes a version that it has once fetched to be final.
-    remove(&toolchain::cache().join("maven-repository/tavernkit"))?;
-
-    let consumer = |folder: &str| -> Result<Command> {
-        let project = bindings.scratch.join(folder);
-        sync(&workspace::root().join(folder), &project)?;
-        let mut maven = maven(&project)?;
-        maven.arg(format!("-Dtavern.repository=file:{}", repository.display()));
-        Ok(maven)
-    };
+    deploy_for_consumers(bindings)?;
     let tests = "bindings/kotlin-tests";
     sync(&bindings.code.join("Calls.kt"), &bindings.scratch.join(tests).join("generated/Calls.kt"))?;
-    foreign::for_suite(consumer(tests)?.arg("test"))?.run()?;
-    foreign::check_example(consumer("examples/kotlin")?.args(["--quiet", "compile", "exec:java"]))
+    foreign::for_suite(consumer(bindings, tests)?.arg("test"))?.run()?;
+    foreign::check_example(consumer(bindings, "examples/kotlin")?.args(["--quiet", "compile", "exec:java"]))
+}
+
+pub fn bench() -> Result<()> {
+    let bindings = Bindings::for_desktop()?;
+    deploy_for_consumers(bindings)?;
+    let server = bench::mock_server()?;
+    consumer(bindings, "bench/kotlin")?
+        .args(["--quiet", "compile", "exec:exec"])
+        .env("SERVER", &server.url)
+        .run()
+}
+
+fn deploy_for_consumers(bindings: &Bindings) -> Result<()> {
+    deploy_jar(bindings, &bindings.scratch.join("maven"))?;
+    // Maven takes a version that it has once fetched to be final.
+    remove(&toolchain::cache().join("maven-repository/tavernkit"))
+}
+
+/// Maven on a copy of a project that depends on the JAR.
+fn consumer(bindings: &Bindings, folder: &str) -> Result<Command> {
+    let project = bindings.scratch.join(folder);
+    sync(&workspace::root().join(folder), &project)?;
+    let mut maven = maven(&project)?;
+    maven.arg(format!("-Dtavern.repository=file:{}", bindings.scratch.join("maven").display()));
+    Ok(maven)
 }
 
 /// A Maven repository in dist/maven. The JAR also gets other platforms' libraries from dist/native.

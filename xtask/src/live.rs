@@ -1,4 +1,4 @@
-//! `tavern chat` against a real model behind Ollama: a streamed reply, and its history after a restart.
+//! A real model behind Ollama: `tavern chat` with its history after a restart, and the engine through both adapters.
 
 use std::{
     env, fs,
@@ -67,7 +67,10 @@ pub fn test() -> Result<()> {
     for said in [first, &first_reply, second, &second_reply] {
         rest = rest.split_once(said).with_context(|| format!("the history lacks {said:?}:\n{history}"))?.1;
     }
-    Ok(())
+
+    let mut engine = workspace::cargo_on_native_crates("test");
+    engine.args(["--test", "it", "--", "--ignored", "--nocapture", "live::"]);
+    engine.env("TAVERN_MODEL_URL", format!("http://{}/v1", ollama.address)).env("TAVERN_MODEL", MODEL).run()
 }
 
 fn streamed_reply(chat: &mut Command) -> Result<String> {

@@ -1,8 +1,10 @@
 //! `cargo xtask`: the project's commands, which install the tools that they need.
 
+mod bench;
 mod cluster;
 mod folder;
 mod foreign;
+mod fuzz;
 mod install;
 mod js;
 mod kotlin;
@@ -35,6 +37,7 @@ const SUITES: &[Task] = &[
     Task::new("swift", swift::test),
     Task::new("mobile", rust::check_mobile),
     Task::new("live", live::test).on_request(),
+    Task::new("fuzz", fuzz::test).on_request(),
     Task::new("install", install::test).on_request(),
 ];
 
@@ -55,15 +58,21 @@ const PACKAGES: &[Task] = &[
 ];
 
 const BENCHMARKS: &[Task] = &[
-    Task::new("js", js::bench), //
+    Task::new("js", bench::js),
+    Task::new("rust", bench::rust),
+    Task::new("server", bench::server),
+    Task::new("kotlin", kotlin::bench),
+    Task::new("swift", swift::bench),
+    Task::new("soak", bench::soak).on_request(),
 ];
 
-/// The parts of the npm package, for working on it.
+/// The parts of the npm package, for working on it, and the slow part of the Kotlin and Swift suites.
 const BUILDS: &[Task] = &[
     Task::new("types", js::build_declarations),
     Task::new("wasm", js::build_wasm),
     Task::new("addon", js::build_addon),
     Task::new("bundle", js::bundle),
+    Task::new("bindings", foreign::build).on_request(),
 ];
 
 const EXAMPLES: &[Task] = &[Task::new("web", web::run)];

@@ -37,6 +37,9 @@ pub fn check_format() -> Result<()> {
 }
 
 pub fn clippy() -> Result<()> {
-    cargo(["clippy", "--workspace", "--exclude", "tavern-bindings", "--all-targets", "--", "-D", "warnings"])
-        .run()
+    const DENY: [&str; 3] = ["--", "-D", "warnings"];
+    // With the bindings' features, the core's code for Kotlin and Swift is checked too.
+    cargo(["clippy", "--workspace", "--all-targets", "--all-features"]).args(DENY).run()?;
+    let mut wasm = toolchain::wasm_cargo()?;
+    wasm.args(["clippy", "--package", "tavern-wasm*", "--target", "wasm32-unknown-unknown"]).args(DENY).run()
 }

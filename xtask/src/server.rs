@@ -28,9 +28,14 @@ impl Server {
 
     fn start(serve: &mut Command) -> Result<Self> {
         serve.args(["--port", "0", "--exit-with-stdin"]).env_remove("TAVERN_KEY");
+        Self::announced_by(serve)
+    }
+
+    /// Any program whose first line is its URL, and which ends with its standard input.
+    pub fn announced_by(serve: &mut Command) -> Result<Self> {
         let mut process = serve.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
         let stdout = process.stdout.take().context("stdout is piped")?;
-        let url = BufReader::new(stdout).lines().next().context("`tavern serve` did not start")??;
+        let url = BufReader::new(stdout).lines().next().context("the server did not start")??;
         Ok(Self { url, process })
     }
 }

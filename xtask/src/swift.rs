@@ -8,6 +8,7 @@ use std::{
 use anyhow::{Context, Result};
 
 use crate::{
+    bench,
     folder::{remove, sync},
     foreign::{self, Bindings, RELEASE_PROFILE},
     process::Run,
@@ -43,6 +44,18 @@ pub fn test() -> Result<()> {
     let example = bindings.scratch.join("examples/swift");
     sync(&workspace::root().join("examples/swift"), &example)?;
     foreign::check_example(&mut consumer("run", &example))
+}
+
+pub fn bench() -> Result<()> {
+    let (swift, bindings) = (Swift::find()?, Bindings::for_desktop()?);
+    let (package, project) =
+        (bindings.scratch.join("release/TavernKit"), bindings.scratch.join("bench/swift"));
+    assemble_for_host(bindings, &package)?;
+    sync(&workspace::root().join("bench/swift"), &project)?;
+    let server = bench::mock_server()?;
+    let mut run = swift.command("swift", &project);
+    run.args(["run", "--configuration", "release", "-debug-info-format", "none"]);
+    run.env("TAVERN_KIT_PACKAGE", package).env("SERVER", &server.url).run()
 }
 
 /// dist/TavernKit, for this machine.

@@ -45,7 +45,8 @@ pub fn cargo<'a>(arguments: impl IntoIterator<Item = &'a str>) -> Command {
 /// Cargo's `action` on every crate that the suites run natively. Naming the same ones each time gives
 /// their dependencies the same features, so that each is compiled once.
 pub fn cargo_on_native_crates(action: &str) -> Command {
-    const BUILT_APART: &[&str] = &["xtask", "tavern-bindings*", "tavern-wasm*"];
+    const BUILT_APART: &[&str] =
+        &["xtask", "tavern-bench", "tavern-bindings*", "tavern-fuzz", "tavern-wasm*"];
     let mut cargo = cargo([action, "--workspace"]);
     cargo.args(BUILT_APART.iter().flat_map(|name| ["--exclude", name]));
     cargo
@@ -56,6 +57,14 @@ pub fn debug_build() -> Result<PathBuf> {
     // Examples bring in the features of dev-dependencies, as tests do.
     cargo_on_native_crates("build").args(["--lib", "--bins", "--examples"]).run()?;
     Ok(target().join("debug"))
+}
+
+/// As [`debug_build`], for the addon, `tavern` and the benchmarks, which share nearly all that they are made of.
+pub fn release_build() -> Result<PathBuf> {
+    cargo(["build", "--release"])
+        .args(["tavern-node", "tavern-cli", "tavern-bench"].iter().flat_map(|name| ["--package", name]))
+        .run()?;
+    Ok(target().join("release"))
 }
 
 /// Builds the `tavern` program, whose `serve` the other languages' tests talk to.

@@ -28,6 +28,14 @@ pub fn amend(mut code: String) -> Result<String> {
     // An exception's message is the error's own, not a list of its fields.
     code = replace(code, r#""info=${ `info` }""#, "info.describe()")?;
 
+    // JNA would attach Rust's thread for each callback and detach it after, which is slow, and fails when they nest.
+    code = replace_lines(code, "callbacks as objects", |line| {
+        let (_, supertype) = line.trim_start().strip_prefix("internal object ")?.split_once(": Uniffi")?;
+        let stay_attached = r#"com.sun.jna.CallbackThreadInitializer(true, false, "tavern-io")"#;
+        supertype.contains("Callback").then(|| {
+            format!("{line}\n    init {{ Native.setCallbackThreadInitializer(this, {stay_attached}) }}")
+        })
+    })?;
     // A case with no value prints as its name.
     replace_lines(code, "the cases of an enum as objects", |line| {
         line.strip_prefix("    object ")

@@ -176,3 +176,7 @@ impl Parts {
         files::path_of(&self.traces, id.as_str())
     }
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/engine/conversations.md")]
+struct Guide;

@@ -13,7 +13,3 @@ pub use item::{PublicError, RunItem, RunItemKind};
 pub use service::{
     ConversationRunService, ErrorProjection, ReplayOptions, ResultProjection, RunAddress, RunRequest,
 };
-
-#[cfg(doctest)]
-#[doc = include_str!("../../../docs/engine/runs.md")]
-struct Guide;

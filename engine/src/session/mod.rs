@@ -227,3 +227,7 @@ async fn reconcile(runner: &Runner, given: Reconciliation) -> Result<()> {
     let events = vec![DurableEvent::ToolReconciled(given), DurableEvent::MessageAdded(result)];
     runner.journal.append(Entry { events, command_id, ..Entry::default() }).await
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/engine/sessions.md")]
+struct Guide;

@@ -6,6 +6,7 @@ mod crashes;
 mod dialects;
 mod failures;
 mod faulty;
+mod live;
 mod provider;
 mod runs;
 mod script;

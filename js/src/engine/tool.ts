@@ -74,7 +74,7 @@ export interface SkillDefinition {
 export function defineTool<const Schema extends object>(
   definition: ToolDefinitionInput<Schema>,
 ): ToolDefinition<Schema> {
-  if (isLoaded()) now("checkTool", encodeTool(definition as ErasedToolDefinition));
+  if (isLoaded()) now("checkTool", encodeTool(definition));
   return definition;
 }
 

@@ -9,10 +9,7 @@ use std::{
 use anyhow::Result;
 use serde_json::json;
 
-use crate::{
-    process::Run,
-    workspace::{VERSION, cargo, debug_build, root, target},
-};
+use crate::workspace::{VERSION, debug_build, release_build, root};
 
 /// As Node's `process.platform` and `process.arch` name them. Anywhere else the package runs on wasm.
 pub const PLATFORMS: &[&str] = &["darwin-arm64", "darwin-x64", "linux-arm64", "linux-x64", "win32-x64"];
@@ -27,10 +24,7 @@ pub enum Profile {
 pub fn build(profile: Profile) -> Result<PathBuf> {
     let output = match profile {
         Profile::Debug => debug_build()?,
-        Profile::Release => {
-            cargo(["build", "--package", "tavern-node", "--release"]).run()?;
-            target().join("release")
-        }
+        Profile::Release => release_build()?,
     };
 
     let os = OS.replace("macos", "darwin").replace("windows", "win32");

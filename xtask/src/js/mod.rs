@@ -64,12 +64,6 @@ pub fn test_packaging() -> Result<()> {
     with_peers(npm(["run", "test:packaging", "--workspace", "tavern-kit"])?)?.env("TARBALLS", tarballs).run()
 }
 
-pub fn bench() -> Result<()> {
-    dist()?;
-    let mut bench = npm(["start", "--workspace", "bench"])?;
-    bench.env("TARBALLS", workspace::dist()).env("CHROMIUM", toolchain::chromium()?).run()
-}
-
 /// Tells tests where the server and the browser are.
 pub fn with_peers(mut tests: Command) -> Result<Command> {
     tests.env("TAVERN", workspace::tavern()?).env("CHROMIUM", toolchain::chromium()?);

@@ -1,4 +1,4 @@
-//! What embedded costs in a short session and in a long one, on disk: `cargo bench -p tavern-embedded`.
+//! What embedded costs in a short session and in a long one, on disk.
 
 use std::{
     error::Error,

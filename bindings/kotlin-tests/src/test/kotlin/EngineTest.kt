@@ -84,6 +84,20 @@ class EngineTest {
     }
 
     @Test
+    fun `the engine's thread is attached once, and does not keep the JVM alive`() = test {
+        model().use { model ->
+            val (http, threads) = OkHttpTransport() to mutableListOf<Thread>()
+            val watched = object : HttpTransport {
+                override fun newCall(request: HttpRequest) = http.newCall(request).also { threads.add(Thread.currentThread()) }
+            }
+            val session = openAgentSession(AgentSessionOptions(model = "mock", baseUrl = model.url), watched)
+            session.send("Roll")
+            session.idle()
+            assertTrue(threads.size == 2 && threads[0] === threads[1] && threads[0].isDaemon, "$threads")
+        }
+    }
+
+    @Test
     fun `a remote session feeds the same view, and its server is a gateway`() = test {
         model().use { model ->
             TavernServe(model).use { server ->

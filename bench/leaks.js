@@ -1,0 +1,20 @@
+import { readFileSync, readdirSync } from "node:fs";
+import { setTimeout } from "node:timers/promises";
+import { hosts } from "./hosts.js";
+import { printHead, printRow } from "./workloads/report.js";
+
+/** What a process holds after each of four rounds of `churn`, and a collection. It reads Linux's /proc. */
+export async function reportLeaks(project, baseUrl) {
+  printHead("10,000 calls and 1,000 cancelled streams, 4 times", "RSS, MiB", "JavaScript heap, MiB", "open files");
+  for (const [where, host] of Object.entries(hosts)) {
+    const [side, rounds] = [await host(project, baseUrl).open(), []];
+    while (rounds.length < 4) {
+      const { pid, heap } = await side.churn(`${baseUrl}/English`);
+      await setTimeout(500);
+      const resident = /VmRSS:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))[1] / 1024;
+      rounds.push([resident.toFixed(0), (heap / 2 ** 20).toFixed(1), readdirSync(`/proc/${pid}/fd`).length]);
+    }
+    await side.close();
+    printRow(where, ...[0, 1, 2].map((at) => rounds.map((round) => round[at]).join(", ")));
+  }
+}

@@ -1,0 +1,1 @@
+export { AgentClient } from "tavern-kit/engine";
