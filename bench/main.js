@@ -9,7 +9,7 @@ import { startMockServer } from "./mock.js";
 import { reportStartup } from "./startup.js";
 import { median, printHead, printRow } from "./workloads/report.js";
 
-const PEERS = ["ai@7.1.24", "@ai-sdk/openai-compatible@3", "@openai/agents@0.20.0", "zod@4"];
+const PEERS = ["ai@7.1.25", "@ai-sdk/openai-compatible@3", "@openai/agents@0.20.0", "zod@4"];
 const RUNS = Number(process.env.BENCH_RUNS ?? 7);
 const only = process.env.BENCH_ONLY?.split(",");
 const wanted = (name) => only?.includes(name) ?? true;

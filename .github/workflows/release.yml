@@ -40,7 +40,7 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-node@v4
-        with: { node-version: 22 }
+        with: { node-version: 26 }
       - run: npm install --global binaryen
       - run: cargo xtask dist js jvm-library
       - uses: actions/upload-artifact@v4
@@ -65,7 +65,7 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-java@v4
-        with: { distribution: temurin, java-version: 17 }
+        with: { distribution: temurin, java-version: 25 }
       - uses: actions/download-artifact@v4
         with: { pattern: native-*, path: dist/native, merge-multiple: true }
       - run: rustup target add aarch64-linux-android armv7-linux-androideabi x86_64-linux-android

@@ -9,7 +9,7 @@
 
   <properties>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
-    <kotlin.version>2.2.21</kotlin.version>
+    <kotlin.version>2.4.21</kotlin.version>
     <kotlin.compiler.daemon>false</kotlin.compiler.daemon>
     <tavern.repository>file:${project.basedir}/../../dist/maven</tavern.repository>
   </properties>
@@ -41,7 +41,7 @@
       <plugin>
         <groupId>org.codehaus.mojo</groupId>
         <artifactId>exec-maven-plugin</artifactId>
-        <version>3.5.1</version>
+        <version>3.7.0</version>
         <configuration>
           <mainClass>ChatKt</mainClass>
           <cleanupDaemonThreads>false</cleanupDaemonThreads>

@@ -8,7 +8,7 @@ import type { TavernClientOptions } from "./client/connection.js";
 
 export * from "./index.js";
 
-const DISPATCHER = Symbol.for("undici.globalDispatcher.1");
+const DISPATCHER = Symbol.for("undici.globalDispatcher.2");
 
 let switchboard: Switchboard | undefined;
 let knownAsNodes: unknown;

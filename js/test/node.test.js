@@ -87,6 +87,20 @@ test("a global fetch that is replaced after the client was made is used, until i
   assert.match(requests[0].headers["user-agent"], /^tavern-kit/);
 });
 
+test("requests go through undici's global dispatcher only while the app has set one of its own", async (t) => {
+  const { baseUrl, requests } = await serve(t, healthy);
+  const client = createTavernClient({ baseUrl });
+  const { MockAgent, getGlobalDispatcher, setGlobalDispatcher } = await import("undici");
+  const [usual, mock] = [getGlobalDispatcher(), new MockAgent()];
+  mock.get(baseUrl).intercept({ path: "/health" }).reply(200, { ok: true, service: "mock" });
+  setGlobalDispatcher(mock);
+  assert.equal((await client.health.get()).service, "mock");
+  setGlobalDispatcher(usual);
+  await fetch("data:,");
+  assert.equal((await client.health.get()).service, "inn");
+  assert.match(requests[0].headers["user-agent"], /^tavern-kit/);
+});
+
 test("a worker that is ended in mid-stream closes its socket", async (t) => {
   const { baseUrl, requests } = await serve(t, (_, response) => openStream(response).write(chunk("a")));
   const source = `require(${JSON.stringify(createRequire(import.meta.url).resolve("tavern-kit"))})

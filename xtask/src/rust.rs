@@ -18,9 +18,8 @@ pub fn test() -> Result<()> {
 
 /// Checks the core as phones build it: without reqwest, whose TLS needs each platform's C compiler.
 pub fn check_mobile() -> Result<()> {
-    let mut check = toolchain::mobile_cargo()?;
-    check.args(["check", "--package", "tavern-kit", "--no-default-features", "--features", "tokio"]);
-    check.args(toolchain::MOBILE_TARGETS.iter().flat_map(|target| ["--target", target])).run()
+    let mut check = toolchain::mobile_cargo("check")?;
+    check.args(["--package", "tavern-kit", "--no-default-features", "--features", "tokio"]).run()
 }
 
 /// The crates as they would be published, in dist/crates. Cargo builds each from its own archive.
@@ -40,6 +39,5 @@ pub fn clippy() -> Result<()> {
     const DENY: [&str; 3] = ["--", "-D", "warnings"];
     // With the bindings' features, the core's code for Kotlin and Swift is checked too.
     cargo(["clippy", "--workspace", "--all-targets", "--all-features"]).args(DENY).run()?;
-    let mut wasm = toolchain::wasm_cargo()?;
-    wasm.args(["clippy", "--package", "tavern-wasm*", "--target", "wasm32-unknown-unknown"]).args(DENY).run()
+    toolchain::wasm_cargo("clippy")?.args(["--package", "tavern-wasm*"]).args(DENY).run()
 }

@@ -32,7 +32,7 @@ fn read_text(text: &str) -> Option<i64> {
     let mut readings = DAYS.iter().filter_map(|format| {
         let (day, rest) = NaiveDate::parse_and_remainder(text, format).ok()?;
         // `%Y` takes the 03 of 03/04/24 for a year.
-        Some(day.and_time(read_time(rest)?).and_utc().timestamp_millis()).filter(|_| day.year() >= 1000)
+        (day.year() >= 1000).then_some(day.and_time(read_time(rest)?).and_utc().timestamp_millis())
     });
     // 25/03/2024 has one reading, and 03/04/2024 has two.
     readings.next().filter(|first| readings.all(|other| other == *first))

@@ -34,7 +34,8 @@ pub(super) fn tools(folder: &Path) -> Result<Vec<Tool>> {
         "Saves a Markdown note for later conversations, in place of any of that name. Its first line should say what it holds.",
         schema(json!({ "name": name, "content": text(50_000) })),
     );
-    let definitions: [(_, fn(&Path, Arguments) -> io::Result<String>); 4] = [
+    type Action = fn(&Path, Arguments) -> io::Result<String>;
+    let definitions: [(_, Action); 4] = [
         (
             ToolDefinition::readonly(
                 "MemoryList",

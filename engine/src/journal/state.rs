@@ -189,8 +189,8 @@ impl DurableSessionProjection {
             if let Some(usage) = telemetry.usage.map(normalize_model_usage) {
                 self.usage += usage;
                 let tokens = usage.total_tokens.saturating_sub(usage.reasoning_tokens);
-                self.measure = Some(Measure { messages: count, tokens })
-                    .filter(|_| usage.total_tokens > usage.output_tokens);
+                self.measure =
+                    (usage.total_tokens > usage.output_tokens).then_some(Measure { messages: count, tokens });
             }
         }
     }

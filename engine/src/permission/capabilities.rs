@@ -20,7 +20,18 @@ pub struct Capabilities {
 
 impl Default for Capabilities {
     fn default() -> Self {
-        Self { write: false, edit: false, shell: false, skills: false, mcp: false, ..Self::ALL }
+        Self {
+            read: true,
+            glob: true,
+            grep: true,
+            list: true,
+            custom_tools: true,
+            write: false,
+            edit: false,
+            shell: false,
+            skills: false,
+            mcp: false,
+        }
     }
 }
 

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { EventEmitter, once } from "node:events";
 import { existsSync, readFileSync } from "node:fs";
-import { register } from "node:module";
+import { registerHooks } from "node:module";
 import { join } from "node:path";
 import { test } from "node:test";
 import { fileURLToPath, pathToFileURL } from "node:url";
@@ -71,9 +71,7 @@ test("the Electron example's main, preload and page, with a stand-in for Electro
     globalThis.electron = { BrowserWindow, ipcMain, app: { whenReady: async () => {}, getPath: () => folder, quit } };
   });
   const standIn = "data:text/javascript,export const { BrowserWindow, app, ipcMain } = globalThis.electron";
-  register(
-    `data:text/javascript,export const resolve = (name, _, next) => next(name.replace(/^electron$/, "${standIn}"))`,
-  );
+  registerHooks({ resolve: (name, context, next) => next(name === "electron" ? standIn : name, context) });
   process.env.OPENAI_BASE_URL = baseUrl;
   await import(pathToFileURL(example("electron/main.js")));
 

@@ -13,7 +13,7 @@ const GUIDES = ["README.md", ...readdirSync(new URL("docs/engine", CHECKOUT)).ma
 const NOT_RUN = /engine\/browser|AgentClient|AgentServer|createTavernClient/;
 
 test("the packed engine", async (t) => {
-  const tools = { "@types/node": "20", typescript: "5", typebox: "1", vite6: "npm:vite@6", vite8: "npm:vite@8" };
+  const tools = { "@types/node": "26", typescript: "7", typebox: "1", vite6: "npm:vite@6", vite8: "npm:vite@8" };
   const { folder, run } = await project(t, "engine", {
     "tavern-kit": tarball("tavern-kit"),
     [ADDON]: tarball(ADDON),
@@ -32,6 +32,8 @@ test("the packed engine", async (t) => {
       "nodenext",
       "--target",
       "es2022",
+      "--types",
+      "node",
       "types.ts",
       ...blocks.map((_, at) => `example${at}.ts`),
     ]);

@@ -13,7 +13,7 @@ test("the packed package in a Node project", async (t) => {
     "@tavern/client-helpers": tarball("tavern-kit-helpers"),
     [ADDON]: tarball(ADDON),
     vite: "6",
-    vitest: "3",
+    vitest: "5",
     vue: "3",
   });
   const { baseUrl: SERVER } = await serve(t, (_, response) => openStream(response).end(done("龙")));

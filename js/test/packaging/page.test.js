@@ -11,7 +11,7 @@ import { project, tarball } from "./project.js";
 const IN_PAGE_AND_WORKER = "wasm 龙 3, wasm 龙 3";
 
 test("the packed package in a page and its worker, with no bundler settings", async (t) => {
-  const tools = { vite6: "npm:vite@6", vite8: "npm:vite@8", webpack: "5", "webpack-cli": "6" };
+  const tools = { vite6: "npm:vite@6", vite8: "npm:vite@8", webpack: "5", "webpack-cli": "8" };
   const { folder, run } = await project(t, "page", { "tavern-kit": tarball("tavern-kit"), ...tools });
   const { baseUrl: files } = await serveFolder(t, pathToFileURL(`${folder}/`));
   const { baseUrl: api } = await serve(t, ({ method }, response) => {

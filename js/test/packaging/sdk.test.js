@@ -41,10 +41,10 @@ test("a strict TypeScript program for @tavern/sdk compiles and runs under the al
     "@tavern/sdk": tarball("tavern-kit"),
     "@tavern/client-helpers": tarball("tavern-kit-helpers"),
     "tavern-kit": tarball("tavern-kit"),
-    "@types/node": "20",
-    typescript: "5",
+    "@types/node": "26",
+    typescript: "7",
   });
-  await run("npx", ["tsc", "--strict", "--module", "nodenext", "--target", "es2022", "program.ts"]);
+  await run("npx", ["tsc", "--strict", "--module", "nodenext", "--target", "es2022", "--types", "node", "program.ts"]);
   const { baseUrl, requests } = await serve(t, answer);
   const seen = JSON.parse(await run("node", ["program.js"], { SERVER: baseUrl }));
 

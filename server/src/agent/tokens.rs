@@ -50,8 +50,8 @@ impl Tokens {
             )));
         }
         Ok(Self {
-            signing: EncodingKey::from_secret(secret.as_bytes()),
-            checking: DecodingKey::from_secret(secret.as_bytes()),
+            signing: EncodingKey::from_secret(secret.as_bytes()).map_err(refused)?,
+            checking: DecodingKey::from_secret(secret.as_bytes()).map_err(refused)?,
         })
     }
 
@@ -60,8 +60,7 @@ impl Tokens {
         let end =
             principal.expires_at.ok_or_else(|| EngineError::invalid_options("A token needs `expiresAt`"))?;
         let claims = Claims { exp: end.div_ceil(1000), principal };
-        jsonwebtoken::encode(&Header::default(), &claims, &self.signing)
-            .map_err(|cause| EngineError::invalid_options(cause.to_string()))
+        jsonwebtoken::encode(&Header::default(), &claims, &self.signing).map_err(refused)
     }
 
     /// `None` for a token that is forged or has expired.
@@ -113,4 +112,8 @@ impl Authenticator for Tokens {
     fn authenticate(&self, request: Parts) -> BoxFuture<'_, Result<Option<Principal>, BoxError>> {
         Box::pin(std::future::ready(Ok(self.presented(&request.headers))))
     }
+}
+
+fn refused(cause: jsonwebtoken::errors::Error) -> EngineError {
+    EngineError::invalid_options(cause.to_string())
 }

@@ -24,10 +24,7 @@ pub fn build() -> Result<()> {
 }
 
 fn build_module(package: &str, name: &str) -> Result<()> {
-    let mut cargo = toolchain::wasm_cargo()?;
-    cargo
-        .args(["build", "--profile", "wasm", "--target", "wasm32-unknown-unknown", "--package", package])
-        .run()?;
+    toolchain::wasm_cargo("build")?.args(["--profile", "wasm", "--package", package]).run()?;
     let built =
         target().join("rust-wasm/wasm32-unknown-unknown/wasm").join(package.replace('-', "_") + ".wasm");
     let module = generated()?.join(format!("{name}_bg.wasm"));

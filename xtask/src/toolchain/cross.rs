@@ -2,36 +2,32 @@
 
 use std::{path::Path, process::Command, time::Duration};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
-use super::{Unavailable, cache, conda, from_conda, put_first_on_path};
+use super::{cache, from_conda, put_first_on_path};
 use crate::{process::Run, workspace};
 
-pub const MOBILE_TARGETS: &[&str] = &["aarch64-apple-ios", "aarch64-linux-android"];
+const WASM_TARGETS: &[&str] = &["wasm32-unknown-unknown"];
+const MOBILE_TARGETS: &[&str] = &["aarch64-apple-ios", "aarch64-linux-android"];
 
-/// Cargo that can build for `wasm32-unknown-unknown`. Its output goes to `TARGET/rust-wasm`.
-pub fn wasm_cargo() -> Result<Command> {
-    cargo_for(&["wasm32-unknown-unknown"], "rust-wasm", "1.96.0")
+/// `cargo ACTION` for the browser. Its output goes to `TARGET/rust-wasm`.
+pub fn wasm_cargo(action: &str) -> Result<Command> {
+    cargo_for(action, WASM_TARGETS, "rust-wasm", "1.96.0")
 }
 
-/// Cargo that can check for [`MOBILE_TARGETS`].
-pub fn mobile_cargo() -> Result<Command> {
-    cargo_for(MOBILE_TARGETS, "rust-mobile", "1.93.1")
+/// `cargo ACTION` for iOS and Android.
+pub fn mobile_cargo(action: &str) -> Result<Command> {
+    cargo_for(action, MOBILE_TARGETS, "rust-mobile", "1.93.1")
 }
 
-/// `conda_version` is a Rust release for which conda-forge has the standard library of all the `targets`.
-fn cargo_for(targets: &[&str], folder: &str, conda_version: &str) -> Result<Command> {
-    let mut cargo = workspace::cargo([]);
+/// Where rustup cannot supply the `targets`, conda-forge does. `conda_version` is its newest Rust that has them all.
+fn cargo_for(action: &str, targets: &[&str], folder: &str, conda_version: &str) -> Result<Command> {
+    let mut cargo = workspace::cargo([action]);
+    cargo.args(targets.iter().flat_map(|target| ["--target", target]));
     // Two compilers that shared an output folder would keep rebuilding each other's macros.
     cargo.env("CARGO_TARGET_DIR", workspace::target().join(folder));
-    if targets.iter().all(|target| is_installed(target)) {
+    if targets.iter().all(|target| is_installed(target)) || add_with_rustup(targets).is_ok() {
         return Ok(cargo);
-    }
-    if conda().is_none() && !cache().join(folder).exists() {
-        // rustup waits for ever on a network that drops its requests.
-        let added =
-            Command::new("rustup").args(["target", "add"]).args(targets).run_within(Duration::from_secs(180));
-        return added.map(|()| cargo).context(Unavailable(format!("Rust for {}", targets.join(" and "))));
     }
 
     let mut packages = vec![format!("rust={conda_version}")];
@@ -42,11 +38,16 @@ fn cargo_for(targets: &[&str], folder: &str, conda_version: &str) -> Result<Comm
     for host in ["X86_64", "AARCH64"] {
         cargo.env(format!("CARGO_TARGET_{host}_UNKNOWN_LINUX_GNU_LINKER"), "cc");
     }
-    cargo.env_remove("LD_LIBRARY_PATH").env_remove("CARGO");
+    cargo.env_remove("LD_LIBRARY_PATH").env_remove("CARGO").arg("--ignore-rust-version");
     Ok(cargo)
 }
 
 fn is_installed(target: &str) -> bool {
     let libraries = Command::new("rustc").args(["--print", "target-libdir", "--target", target]).read();
     libraries.is_ok_and(|folder| Path::new(&folder).exists())
+}
+
+fn add_with_rustup(targets: &[&str]) -> Result<()> {
+    // rustup waits for ever on a network that drops its requests.
+    Command::new("rustup").args(["target", "add"]).args(targets).run_within(Duration::from_secs(120))
 }

@@ -11,7 +11,7 @@ use std::{
 };
 
 use anyhow::{Context, Result};
-pub use cross::{MOBILE_TARGETS, mobile_cargo, wasm_cargo};
+pub use cross::{mobile_cargo, wasm_cargo};
 pub use swift::Swift;
 
 use crate::{process::Run, workspace};
@@ -121,7 +121,7 @@ pub fn wasm_opt() -> Result<Command> {
 
 /// One of Node's programs: `node`, `npm` or `npx`.
 pub fn node(name: &str) -> Result<Command> {
-    Ok(command(&program(name, "node", &["nodejs=22"])?))
+    Ok(command(&program(name, "node", &["nodejs=26"])?))
 }
 
 /// The browser's executable. `CHROMIUM` names one that is not on PATH.
@@ -136,7 +136,7 @@ pub fn maven() -> Result<Command> {
     if let (Some(maven), Some(_)) = (on_path("mvn"), on_path("javac")) {
         return Ok(Command::new(maven));
     }
-    let mut maven = command(&from_conda("mvn", "maven", &["maven", "openjdk=17"])?);
+    let mut maven = command(&from_conda("mvn", "maven", &["maven", "openjdk=25"])?);
     maven.env("JAVA_HOME", cache().join("maven/lib/jvm"));
     Ok(maven)
 }
