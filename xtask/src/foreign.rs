@@ -35,10 +35,6 @@ pub struct Bindings {
     pub scratch: PathBuf,
 }
 
-pub fn build() -> Result<()> {
-    Bindings::for_tests().map(drop)
-}
-
 impl Bindings {
     /// With every feature, whatever `TAVERN_KIT_FEATURES` says.
     pub fn for_tests() -> Result<&'static Self> {

@@ -13,14 +13,24 @@ use crate::{
     workspace::{self, VERSION, cargo},
 };
 
+pub fn build_tests() -> Result<()> {
+    suite()?.arg("test-compile").run()
+}
+
 pub fn test() -> Result<()> {
+    foreign::for_suite(suite()?.arg("test"))?.run()?;
+    let mut example = consumer(Bindings::for_tests()?, "examples/kotlin")?;
+    foreign::check_example(example.args(["--quiet", "compile", "exec:java"]))
+}
+
+/// Maven on the suite, with the JAR built.
+fn suite() -> Result<Command> {
     toolchain::maven()?;
     let bindings = Bindings::for_tests()?;
     deploy_for_consumers(bindings)?;
     let tests = "bindings/kotlin-tests";
     sync(&bindings.code.join("Calls.kt"), &bindings.scratch.join(tests).join("generated/Calls.kt"))?;
-    foreign::for_suite(consumer(bindings, tests)?.arg("test"))?.run()?;
-    foreign::check_example(consumer(bindings, "examples/kotlin")?.args(["--quiet", "compile", "exec:java"]))
+    consumer(bindings, tests)
 }
 
 pub fn bench() -> Result<()> {

@@ -72,7 +72,8 @@ const BUILDS: &[Task] = &[
     Task::new("wasm", js::build_wasm),
     Task::new("addon", js::build_addon),
     Task::new("bundle", js::bundle),
-    Task::new("bindings", foreign::build).on_request(),
+    Task::new("swift", swift::build_tests).on_request(),
+    Task::new("kotlin", kotlin::build_tests).on_request(),
 ];
 
 const EXAMPLES: &[Task] = &[Task::new("web", web::run)];

@@ -39,5 +39,9 @@ pub fn clippy() -> Result<()> {
     const DENY: [&str; 3] = ["--", "-D", "warnings"];
     // With the bindings' features, the core's code for Kotlin and Swift is checked too.
     cargo(["clippy", "--workspace", "--all-targets", "--all-features"]).args(DENY).run()?;
-    toolchain::wasm_cargo("clippy")?.args(["--package", "tavern-wasm*"]).args(DENY).run()
+    // In the profile of the modules' build, whose macros it then shares.
+    let mut wasm = toolchain::wasm_cargo("clippy")?;
+    wasm.args(["--profile", "wasm", "--package", "tavern-wasm*"]).args(DENY);
+    // Those `Arc`s are for native builds, where what they hold is `Send`.
+    wasm.args(["-A", "clippy::arc_with_non_send_sync"]).run()
 }

@@ -23,27 +23,29 @@ const APPLE_SLICES: &[&[&str]] = &[
     &["aarch64-apple-darwin", "x86_64-apple-darwin"],
 ];
 
+pub fn build_tests() -> Result<()> {
+    consumer("build", "bindings/swift-tests")?.arg("--build-tests").run()
+}
+
 pub fn test() -> Result<()> {
-    let swift = Swift::find()?;
-    let bindings = Bindings::for_tests()?;
-    let package = bindings.scratch.join("TavernKit");
+    foreign::for_suite(&mut consumer("test", "bindings/swift-tests")?)?.run()?;
+    foreign::check_example(&mut consumer("run", "examples/swift")?)
+}
+
+/// `swift ACTION` on a copy of a project that depends on the package.
+fn consumer(action: &str, folder: &str) -> Result<Command> {
+    let (swift, bindings) = (Swift::find()?, Bindings::for_tests()?);
+    let (package, project) = (bindings.scratch.join("TavernKit"), bindings.scratch.join(folder));
     assemble_for_host(bindings, &package)?;
-
-    // Both consumers build in one folder, so that the package is compiled once.
-    let consumer = |action: &str, folder: &Path| {
-        let mut command = swift.command("swift", folder);
-        command.args([action, "-debug-info-format", "none", "--scratch-path"]);
-        command.arg(bindings.scratch.join("swift")).env("TAVERN_KIT_PACKAGE", &package);
-        command
-    };
-    let tests = bindings.scratch.join("swift-tests");
-    sync(&workspace::root().join("bindings/swift-tests"), &tests)?;
-    sync(&bindings.code.join("Calls.swift"), &tests.join("Tests/Generated/Calls.swift"))?;
-    foreign::for_suite(&mut consumer("test", &tests))?.run()?;
-
-    let example = bindings.scratch.join("examples/swift");
-    sync(&workspace::root().join("examples/swift"), &example)?;
-    foreign::check_example(&mut consumer("run", &example))
+    sync(&workspace::root().join(folder), &project)?;
+    if project.join("Tests").exists() {
+        sync(&bindings.code.join("Calls.swift"), &project.join("Tests/Generated/Calls.swift"))?;
+    }
+    let mut command = swift.command("swift", &project);
+    // All consumers build in one folder, so that the package is compiled once.
+    command.args([action, "-debug-info-format", "none", "--scratch-path"]);
+    command.arg(bindings.scratch.join("swift")).env("TAVERN_KIT_PACKAGE", package);
+    Ok(command)
 }
 
 pub fn bench() -> Result<()> {

@@ -65,8 +65,7 @@ impl Tokens {
 
     /// `None` for a token that is forged or has expired.
     pub fn verify(&self, token: &str) -> Option<Principal> {
-        let mut validation = Validation::default();
-        validation.leeway = 0;
+        let validation = Validation { leeway: 0, ..Validation::default() };
         let Claims { exp, principal } = jsonwebtoken::decode(token, &self.checking, &validation).ok()?.claims;
         Some(Principal { expires_at: principal.expires_at.or(Some(exp.saturating_mul(1000))), ..principal })
     }
