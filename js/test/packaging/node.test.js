@@ -39,11 +39,14 @@ test("the packed package in a Node project", async (t) => {
         ? json(response, { data: { job_id: "j1" } })
         : response.end(url.includes("large") ? backup : "{}"),
     );
-    for (const entry of ["tavern-kit", "tavern-kit/wasm"]) {
-      const { out, back } = JSON.parse(await run("node", ["backup.js", entry], { SERVER }));
+    // Through a shell, since a process starts with the peak of the one that forked it.
+    const measure = async (entry) => JSON.parse(await run("sh", ["-c", `node backup.js ${entry} && true`], { SERVER }));
+    // wasm sends with Node's fetch, which makes four copies of its own.
+    for (const [entry, limit] of Object.entries({ "tavern-kit": 200, "tavern-kit/wasm": 480 })) {
+      const { out, back } = await measure(entry);
       t.diagnostic(`${entry}: ${out.toFixed(0)} MB out, ${back.toFixed(0)} MB back`);
       assert.ok(requests.at(-1).body === `{"data":${backup}}`);
-      assert.ok(out < 80 && back < 300, `${entry}: ${out} MB out, ${back} MB back`);
+      assert.ok(out < 80 && back < limit, `${entry}: ${out} MB out, ${back} MB back`);
     }
   });
 

@@ -16,7 +16,11 @@ export const ADDON = `tavern-kit-${process.platform}-${process.arch}`;
 export async function project(t, fixture, dependencies) {
   const folder = mkdtempSync(join(tmpdir(), "tavern-kit-"));
   t.after(() => rmSync(folder, { recursive: true }));
-  cpSync(join(import.meta.dirname, fixture), folder, { recursive: true });
+  // A fixture's tsconfig.json is for editors in the checkout.
+  cpSync(join(import.meta.dirname, fixture), folder, {
+    recursive: true,
+    filter: (file) => !file.endsWith("tsconfig.json"),
+  });
   writeFileSync(join(folder, "package.json"), JSON.stringify({ private: true, type: "module", dependencies }));
 
   const outer = Object.entries(process.env).filter(
