@@ -2,13 +2,11 @@
 
 import { fork } from "node:child_process";
 import { once } from "node:events";
-import { chromium } from "playwright-core";
-
-export const launchChromium = () => chromium.launch({ executablePath: process.env.CHROMIUM ?? "/usr/bin/chromium" });
+import { openPage } from "./page.js";
 
 const node = (project) => ({
-  open() {
-    const child = fork(new URL("node-side.js", import.meta.url), [project.href], { execArgv: ["--expose-gc"] });
+  open(flags = []) {
+    const child = fork(new URL("node-side.js", import.meta.url), [project.href], { execArgv: flags });
     child.on("exit", (code) => code && process.exit(code));
     const ask = async (task) => (child.send(task), (await once(child, "message"))[0]);
     return { measure: ask, churn: (baseUrl) => ask({ churnAt: baseUrl }), close: () => child.disconnect() };
@@ -18,13 +16,10 @@ const node = (project) => ({
 /** The process is the page's renderer. Chromium's network process does the same work for both sides. */
 const browser = (_, baseUrl) => ({
   async open() {
-    const instance = await launchChromium();
-    const page = await instance.newPage();
-    await page.goto(baseUrl);
-    const session = await page.context().newCDPSession(page);
-    await session.send("Performance.enable");
+    const page = await openPage(baseUrl);
+    await page.askPage("Performance.enable");
     const cpu = async () => {
-      const { metrics } = await session.send("Performance.getMetrics");
+      const { metrics } = await page.askPage("Performance.getMetrics");
       return metrics.find(({ name }) => name === "ProcessTime").value * 1000;
     };
     return {
@@ -36,12 +31,12 @@ const browser = (_, baseUrl) => ({
       },
       async churn(baseUrl) {
         await page.evaluate(async (baseUrl) => (await import("/browser.js")).churn(baseUrl), baseUrl);
-        await session.send("HeapProfiler.collectGarbage");
-        const { processInfo } = await (await instance.newBrowserCDPSession()).send("SystemInfo.getProcessInfo");
+        await page.askPage("HeapProfiler.collectGarbage");
+        const { processInfo } = await page.askBrowser("SystemInfo.getProcessInfo");
         const [busiest] = processInfo.filter(({ type }) => type === "renderer").sort((a, b) => b.cpuTime - a.cpuTime);
-        return { pid: busiest.id, heap: (await session.send("Runtime.getHeapUsage")).usedSize };
+        return { pid: busiest.id, heap: (await page.askPage("Runtime.getHeapUsage")).usedSize };
       },
-      close: () => instance.close(),
+      close: page.close,
     };
   },
 });

@@ -3,11 +3,14 @@ import { setTimeout } from "node:timers/promises";
 import { hosts } from "./hosts.js";
 import { printHead, printRow } from "./workloads/report.js";
 
+// Left alone, V8 enlarges its young generation for the first 60,000 calls, which looks like a leak.
+const NODE_FLAGS = ["--expose-gc", "--max-semi-space-size=2"];
+
 /** What a process holds after each of four rounds of `churn`, and a collection. It reads Linux's /proc. */
 export async function reportLeaks(project, baseUrl) {
   printHead("10,000 calls and 1,000 cancelled streams, 4 times", "RSS, MiB", "JavaScript heap, MiB", "open files");
   for (const [where, host] of Object.entries(hosts)) {
-    const [side, rounds] = [await host(project, baseUrl).open(), []];
+    const [side, rounds] = [await host(project, baseUrl).open(NODE_FLAGS), []];
     while (rounds.length < 4) {
       const { pid, heap } = await side.churn(`${baseUrl}/English`);
       await setTimeout(500);

@@ -22,7 +22,7 @@ const turns = {
     const began = performance.now();
     response.write(start);
     for (const [index, chunk] of pieces.entries()) {
-      await setTimeout(began + index * 20 - performance.now());
+      await setTimeout(Math.max(0, began + index * 20 - performance.now()));
       response.write("event: chunk\n");
       response.write(`data: ${JSON.stringify({ chunk })}\n\n`);
     }

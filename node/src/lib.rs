@@ -16,6 +16,10 @@ use tavern_engine_bridge::Engine;
 
 use self::platform::Node;
 
+/// Memory is made on one thread and freed on another, which the system's allocator is slow at.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 #[napi]
 pub fn version() -> &'static str {
     env!("CARGO_PKG_VERSION")

@@ -30,6 +30,7 @@ pub fn test() -> Result<()> {
             &format!("-max_total_time={seconds}"),
             "-timeout=10",
             "-verbosity=0",
+            "-print_funcs=0",
             "-print_final_stats=1",
             name,
         ]);

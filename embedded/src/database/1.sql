@@ -64,6 +64,8 @@ CREATE TABLE sessions (
     character         TEXT
 ) STRICT;
 CREATE INDEX sessions_by_project ON sessions (project_id, updated_at);
+CREATE INDEX sessions_by_creation ON sessions (is_temporary, created_at, id);
+CREATE INDEX sessions_by_change ON sessions (is_temporary, updated_at, id);
 
 -- Apart from the session's row, which every turn reads: it can hold a whole chat's memories.
 CREATE TABLE session_extras (

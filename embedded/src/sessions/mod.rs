@@ -19,7 +19,7 @@ use crate::{
 pub(crate) const LISTED: &str = "(
     SELECT id, project_id, title, status, created_at, updated_at, character_binding, user_binding, deep_binding,
            prompt_mode, tool_preset_key, model_provider, model_name, model_params, metadata
-    FROM sessions WHERE NOT is_temporary)";
+    FROM sessions WHERE is_temporary = FALSE)";
 
 pub(crate) fn create(store: &Store, call: &Call) -> Result<Response> {
     let mut session = Session::new(store);

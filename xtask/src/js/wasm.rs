@@ -9,7 +9,7 @@ use crate::{npm::is_older, process::Run, toolchain, workspace::target};
 const MODULES: &[(&str, &str)] =
     &[("tavern-wasm", "client"), ("tavern-wasm-files", "files"), ("tavern-wasm-engine", "engine")];
 
-/// What Rust emits by default, and every browser has had since 2021.
+/// What Rust emits, with the flags in .cargo/config.toml.
 const FEATURES: &[&str] = &[
     "--enable-bulk-memory",
     "--enable-multivalue",
@@ -17,6 +17,7 @@ const FEATURES: &[&str] = &[
     "--enable-nontrapping-float-to-int",
     "--enable-reference-types",
     "--enable-sign-ext",
+    "--enable-simd",
 ];
 
 pub fn build() -> Result<()> {
