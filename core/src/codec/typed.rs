@@ -49,7 +49,8 @@ pub(crate) fn to_public<T: Serialize>(value: &T) -> Vec<u8> {
 }
 
 pub(crate) fn from_public<T: DeserializeOwned>(public: &[u8]) -> Result<T, Mismatch> {
-    let public = String::from_utf8_lossy(public);
+    // Checking alone is several times faster than repairing.
+    let public = str::from_utf8(public).map_or_else(|_| String::from_utf8_lossy(public), Into::into);
     let mut deserializer = serde_json::Deserializer::from_str(&public);
     // The transcoder has applied the client's own limit.
     deserializer.disable_recursion_limit();

@@ -1,20 +1,20 @@
 use std::{collections::HashMap, pin::pin, task::Poll};
 
-use super::{Batches, Result, batches::Source, stream_object, transport::header_map};
+use super::{Batches, Blob, Result, batches::Source, stream_object, transport::header_map};
 use crate::{Call, Download};
 
 impl Source for Download {
-    type Item = Vec<u8>;
+    type Item = Blob;
 
-    async fn next_batch(&mut self) -> crate::Result<Option<Vec<Vec<u8>>>> {
-        Ok(self.chunk().await?.map(|bytes| vec![bytes.into()]))
+    async fn next_batch(&mut self) -> crate::Result<Option<Vec<Blob>>> {
+        Ok(self.chunk().await?.map(|bytes| vec![Blob(bytes)]))
     }
 }
 
 stream_object! {
     /// A download, or the answer to a raw request: a stream of its bytes, of any size. The request is sent when
     /// it is first read. After `head` alone, call `cancel` to let go of the connection.
-    Answer(Download) -> Vec<u8>
+    Answer(Download) -> Blob
 }
 
 #[derive(uniffi::Record)]
@@ -45,8 +45,8 @@ impl Answer {
     }
 
     /// The rest of the body in one piece, up to the client's `maxBodyBytes`.
-    async fn bytes(&self) -> Result<Vec<u8>> {
+    async fn bytes(&self) -> Result<Blob> {
         let bytes = self.0.read(|answer, context| pin!(answer.bytes()).poll(context)).await;
-        bytes.inspect_err(|_| self.cancel())
+        bytes.map(|bytes| Blob(bytes.into())).inspect_err(|_| self.cancel())
     }
 }

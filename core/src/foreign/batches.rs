@@ -12,6 +12,7 @@ use super::{Result, shared::Shared};
 use crate::{
     Error, ErrorKind,
     portable::{BoxFuture, BoxStream},
+    stream::MOST_ITEMS,
 };
 
 pub trait Source: Send + 'static {
@@ -34,8 +35,6 @@ impl<T> From<BoxStream<'static, crate::Result<T>>> for Items<T> {
         Self(items.peekable())
     }
 }
-
-const MOST_ITEMS: usize = 1024;
 
 impl<T: Send + 'static> Source for Items<T> {
     type Item = T;

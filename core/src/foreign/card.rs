@@ -1,4 +1,4 @@
-use super::Result;
+use super::{Blob, Result};
 use crate::{JsonObject, files::Card};
 
 /// A character card, read from its file.
@@ -13,8 +13,8 @@ pub struct CharacterCard {
 
 /// Reads a PNG or JSON character card of version 1, 2 or 3.
 #[uniffi::export]
-fn read_card(file: Vec<u8>) -> Result<CharacterCard> {
-    let card = Card::read(&file)?;
+fn read_card(file: Blob) -> Result<CharacterCard> {
+    let card = Card::read(&file.0)?;
     Ok(CharacterCard {
         name: card.character().name.clone(),
         payload: card.payload(),

@@ -4,6 +4,7 @@
 mod answer;
 mod backup;
 mod batches;
+mod blob;
 #[cfg(feature = "files")]
 mod card;
 mod chat;
@@ -18,6 +19,7 @@ mod watch;
 pub use answer::Answer;
 #[doc(hidden)]
 pub use batches::{Batches, Items, stream_object};
+use blob::Blob;
 pub use client::TavernClient;
 pub use error::{Result, TavernError};
 pub use streams::ProjectEventStream;

@@ -11,7 +11,7 @@ use std::{
 use async_trait::async_trait;
 use futures_util::{FutureExt, StreamExt, stream};
 
-use super::shared::Shared;
+use super::{Blob, shared::Shared};
 use crate::{
     portable::BoxFuture,
     transport::{self, Body, Failure, Headers, Request, Response, Transport},
@@ -33,7 +33,7 @@ pub trait HttpCall: Send + Sync {
     /// Waits for the status and headers, whatever the status. It is called once, and first.
     async fn response(&self) -> Result<HttpResponse>;
     /// All of the body that has arrived, or nothing at its end. It waits only when no bytes have.
-    async fn read(&self) -> Result<Option<Vec<u8>>>;
+    async fn read(&self) -> Result<Option<Blob>>;
     /// Closes the connection unless the body was read to its end. It is always called, and last.
     fn cancel(&self) -> Result<()>;
 }
@@ -44,7 +44,7 @@ pub struct HttpRequest {
     pub method: String,
     pub url: String,
     pub headers: HashMap<String, String>,
-    pub body: Option<Vec<u8>>,
+    pub body: Option<Blob>,
     /// The one limit that only a transport can keep, since only it sees the connection being made.
     pub connect_timeout_ms: Option<i64>,
 }
@@ -114,13 +114,13 @@ impl Transport for dyn HttpTransport {
                 method: request.method,
                 url: request.url,
                 headers: header_map(&request.headers),
-                body: request.body.map(Vec::from),
+                body: request.body.map(Blob),
                 connect_timeout_ms:
                     request.connect_timeout.and_then(|limit| limit.as_millis().try_into().ok()),
             })?);
             let HttpResponse { status, headers } = call.0.response().await?;
             let body = stream::try_unfold(call, async |call| {
-                Ok(call.0.read().await?.map(|bytes| (bytes.into(), call)))
+                Ok(call.0.read().await?.map(|Blob(bytes)| (bytes, call)))
             });
             Ok(Response { status: status as u16, headers: headers.into_iter().collect(), body: body.boxed() })
         })
@@ -150,7 +150,7 @@ impl HttpTransport for RustTransport {
             method: request.method,
             url: request.url,
             headers: request.headers.into_iter().collect(),
-            body: request.body.map(Into::into),
+            body: request.body.map(|Blob(bytes)| bytes),
             connect_timeout: request
                 .connect_timeout_ms
                 .map(|limit| Duration::from_millis(limit.max(0) as u64)),
@@ -188,10 +188,10 @@ impl HttpCall for RustCall {
         head.await
     }
 
-    async fn read(&self) -> Result<Option<Vec<u8>>> {
+    async fn read(&self) -> Result<Option<Blob>> {
         let bytes = self.0.poll(|stage, context| {
             let Stage::Receiving(body) = stage else { return Poll::Ready(Err(Self::misused())) };
-            Poll::Ready(Ok(ready!(body.poll_next_unpin(context)).transpose()?.map(Vec::from)))
+            Poll::Ready(Ok(ready!(body.poll_next_unpin(context)).transpose()?.map(Blob)))
         });
         bytes.await
     }

@@ -9,4 +9,6 @@ mod typed;
 pub use project::{ProjectFrame, ProjectReader};
 pub use respond::{ANY_TURN, EventKind, RespondFrame, RespondReader, UnreadEvent};
 pub use source::Progress;
+#[cfg(feature = "uniffi")]
+pub(crate) use typed::MOST_ITEMS;
 pub use typed::{ProjectEventStream, RespondStream};

@@ -16,16 +16,34 @@ use crate::{
     Error, Result,
     api::{ProjectEventRecord, TavernRespondChunkPayload, TavernRespondStreamEvent},
     call::{Invocation, Operation, Output, Returns},
-    codec::{Mismatch, from_public},
+    codec::from_public,
     portable::BoxFuture,
     shape::Described,
 };
 
+/// In a batch. More would not stay in the processor's cache.
+pub(crate) const MOST_ITEMS: usize = 1024;
+
 /// The events of a turn, up to `done`, and then its [`result`](Self::result). Dropping it cancels the turn.
 pub struct RespondStream<T> {
     reader: RespondReader,
-    events: Backlog<TavernRespondStreamEvent>,
+    events: Backlog<Waiting>,
     result: PhantomData<fn() -> T>,
+}
+
+/// An event is several hundred bytes wide, and a burst holds thousands of chunks.
+enum Waiting {
+    Chunk(String),
+    Other(Box<TavernRespondStreamEvent>),
+}
+
+impl From<Waiting> for TavernRespondStreamEvent {
+    fn from(event: Waiting) -> Self {
+        match event {
+            Waiting::Chunk(chunk) => Self::Chunk(TavernRespondChunkPayload { chunk }),
+            Waiting::Other(event) => *event,
+        }
+    }
 }
 
 /// A project's events, for as long as one connection lasts. Heartbeats are left out.
@@ -42,10 +60,10 @@ struct Backlog<Event> {
 }
 
 impl<T> RespondStream<T> {
-    /// Every event that has arrived, or `None` after the last.
+    /// The events that have arrived, up to 1,024, or `None` after the last.
     pub async fn next_batch(&mut self) -> Result<Option<Vec<TavernRespondStreamEvent>>> {
         poll_fn(|context| self.poll_fill(context)).await;
-        self.events.take_all()
+        self.events.take_batch()
     }
 
     /// The reply as far as it has streamed.
@@ -73,7 +91,7 @@ impl<T> RespondStream<T> {
 
 fn poll_respond(
     reader: &mut RespondReader,
-    backlog: &mut Backlog<TavernRespondStreamEvent>,
+    backlog: &mut Backlog<Waiting>,
     context: &mut Context<'_>,
 ) -> Poll<()> {
     let operation = reader.operation();
@@ -85,15 +103,13 @@ fn poll_respond(
     })
 }
 
-fn typed_event(frame: RespondFrame<'_>, operation: &Operation) -> Result<Option<TavernRespondStreamEvent>> {
+fn typed_event(frame: RespondFrame<'_>, operation: &Operation) -> Result<Option<Waiting>> {
     use TavernRespondStreamEvent as Event;
-    let event: Result<Event, Mismatch> = match frame {
-        RespondFrame::Text(text) => {
-            from_public(text.0).map(|chunk| Event::Chunk(TavernRespondChunkPayload { chunk }))
-        }
+    let event = match frame {
+        RespondFrame::Text(text) => from_public(text.0).map(Waiting::Chunk),
         RespondFrame::Event(event) => {
             let Some(json) = &event.decode()? else { return Ok(None) };
-            match event.kind {
+            let event = match event.kind {
                 EventKind::Start => from_public(json).map(Event::Start),
                 EventKind::Chunk => from_public(json).map(Event::Chunk),
                 EventKind::Reasoning => from_public(json).map(Event::Reasoning),
@@ -103,7 +119,8 @@ fn typed_event(frame: RespondFrame<'_>, operation: &Operation) -> Result<Option<
                 EventKind::Tool => from_public(json).map(Event::Tool),
                 EventKind::Error => from_public(json).map(Event::Error),
                 EventKind::Done => from_public(json).map(Event::Done),
-            }
+            };
+            event.map(|event| Waiting::Other(Box::new(event)))
         }
     };
     event.map(Some).map_err(|mismatch| operation.unreadable(&mismatch))
@@ -132,10 +149,10 @@ impl<T: Described + 'static> Output for RespondStream<T> {
 }
 
 impl ProjectEventStream {
-    /// Every event that has arrived, or `None` once the server has closed the connection.
+    /// The events that have arrived, up to 1,024, or `None` once the server has closed the connection.
     pub async fn next_batch(&mut self) -> Result<Option<Vec<ProjectEventRecord>>> {
         poll_fn(|context| self.poll_fill(context)).await;
-        self.events.take_all()
+        self.events.take_batch()
     }
 
     fn poll_fill(&mut self, context: &mut Context<'_>) -> Poll<()> {
@@ -193,15 +210,15 @@ impl<Event> Backlog<Event> {
         }
     }
 
-    fn take_one(&mut self) -> Option<Result<Event>> {
-        self.events.pop_front().map(Ok).or_else(|| self.take_error().map(Err))
+    fn take_one<Taken: From<Event>>(&mut self) -> Option<Result<Taken>> {
+        self.events.pop_front().map(|event| Ok(event.into())).or_else(|| self.take_error().map(Err))
     }
 
-    fn take_all(&mut self) -> Result<Option<Vec<Event>>> {
+    fn take_batch<Taken: From<Event>>(&mut self) -> Result<Option<Vec<Taken>>> {
         if self.events.is_empty() {
             self.take_error().map_or(Ok(None), Err)
         } else {
-            Ok(Some(std::mem::take(&mut self.events).into()))
+            Ok(Some(self.events.drain(..MOST_ITEMS.min(self.events.len())).map(Taken::from).collect()))
         }
     }
 

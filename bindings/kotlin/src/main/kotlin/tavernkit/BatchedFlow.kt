@@ -9,7 +9,7 @@ import kotlinx.coroutines.flow.flow
  * exception, the connection is closed.
  */
 interface BatchedFlow<T> : Flow<T> {
-    /** All that has arrived, or null at the end. It waits only when nothing has. */
+    /** What has arrived, or null at the end. It waits only when nothing has. */
     suspend fun nextBatch(): List<T>?
 
     /** Closes the connection. A collector that is still running gets [TavernException.Cancelled]. */
