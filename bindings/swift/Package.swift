@@ -1,4 +1,4 @@
-// swift-tools-version:5.9
+// swift-tools-version:6.0
 // `cargo xtask dist swift` copies this package to dist/TavernKit, and adds the generated code and the library.
 
 import Foundation
@@ -23,5 +23,6 @@ let package = Package(
             dependencies: ["TavernKitFFI"],
             linkerSettings: hasFramework ? [] : [.unsafeFlags(hostLibrary)]
         ),
-    ]
+    ],
+    swiftLanguageModes: [.v5]
 )

@@ -14,16 +14,19 @@ extension BatchedSequence {
     }
 
     /// The same items, as many at a time as have arrived: one redraw for a burst.
-    public var batches: Batches<Self> { Batches(source: self) }
+    public var batches: MappedBatches<[Element]> { mapBatches { [$0] } }
+
+    func mapBatches<Item>(_ transform: @escaping @Sendable ([Element]) -> [Item]) -> MappedBatches<Item> {
+        MappedBatches(nextBatch: { try await self.nextBatch().map(transform) }, cancel: { self.cancel() })
+    }
 }
 
-public struct Batches<Source: BatchedSequence>: AsyncSequence, Sendable {
-    public typealias Element = [Source.Element]
-    let source: Source
+/// A stream whose items are made from another's, a batch at a time.
+public struct MappedBatches<Element>: AsyncSequence, Sendable {
+    let nextBatch: @Sendable () async throws -> [Element]?
+    let cancel: @Sendable () -> Void
 
-    public func makeAsyncIterator() -> BatchIterator<Element> {
-        BatchIterator(nextBatch: { try await source.nextBatch().map { [$0] } }, cancel: source.cancel)
-    }
+    public func makeAsyncIterator() -> BatchIterator<Element> { BatchIterator(nextBatch: nextBatch, cancel: cancel) }
 }
 
 /// A class, so that leaving the loop is noticed even while the app keeps the sequence.
@@ -39,7 +42,10 @@ public final class BatchIterator<Element>: AsyncIteratorProtocol {
 
     deinit { cancel() }
 
-    public func next() async throws -> Element? {
+    public func next() async throws -> Element? { try await next(isolation: nil) }
+
+    /// Stays on the caller's actor, so that a loop on the main one changes threads for a batch and not for each item.
+    public func next(isolation actor: isolated (any Actor)?) async throws -> Element? {
         while true {
             if let item = batch.next() { return item }
             guard let arrived = try await nextBatch() else { return nil }

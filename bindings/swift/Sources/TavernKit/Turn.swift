@@ -8,9 +8,11 @@ public protocol Turn: BatchedSequence where Element == TavernRespondStreamEvent 
 
 extension Turn {
     /// Only the pieces of the reply's text.
-    public var text: AsyncCompactMapSequence<Self, String> {
-        compactMap { event in
-            if case .chunk(let piece) = event { piece.chunk } else { nil }
+    public var text: MappedBatches<String> {
+        mapBatches { events in
+            events.compactMap { event in
+                if case .chunk(let piece) = event { piece.chunk } else { nil }
+            }
         }
     }
 }
