@@ -9,8 +9,15 @@ use crate::{
     workspace::{self, VERSION, cargo, cargo_on_native_crates},
 };
 
-const CRATES: &[&str] =
-    &["tavern-kit-macros", "tavern-kit", "tavern-engine", "tavern-embedded", "tavern-server", "tavern-cli"];
+const CRATES: &[&str] = &[
+    "tavern-kit-macros",
+    "tavern-kit",
+    "tavern-sqlite",
+    "tavern-engine",
+    "tavern-embedded",
+    "tavern-server",
+    "tavern-cli",
+];
 
 pub fn test() -> Result<()> {
     cargo_on_native_crates("test").arg("--no-fail-fast").run()

@@ -1,7 +1,6 @@
 //! SQLite, on a thread of its own, so that no executor ever waits for the disk.
 
 mod file;
-mod presence;
 pub(crate) mod row;
 mod store;
 
@@ -12,9 +11,9 @@ use std::{
 };
 
 use rusqlite::{Connection, Transaction, TransactionBehavior};
+use tavern_sqlite::Presence;
 use tokio::sync::{oneshot, watch};
 
-use self::presence::Presence;
 pub(crate) use self::store::{Store, millis, new_id, now};
 use crate::{ApiError, OpenError, Options, error::Result, temporary, turn::run};
 

@@ -24,5 +24,3 @@ pub use record::{SessionRecord, already_exists, not_found};
 pub use simple::{CommitMeta, HistoryObserver, SessionStore, Store, StoredSession};
 #[cfg(feature = "sqlite")]
 pub use sqlite::SqliteStore;
-#[cfg(feature = "conversation")]
-pub(crate) use sqlite::private_folder;

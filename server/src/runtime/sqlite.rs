@@ -3,7 +3,6 @@
 use std::{
     path::Path,
     sync::{Arc, Mutex, PoisonError},
-    time::Duration,
 };
 
 use rusqlite::{Connection, Params, Row, TransactionBehavior, params};
@@ -11,11 +10,12 @@ use serde::de::DeserializeOwned;
 use serde_json::to_string;
 use tavern_engine::{EngineError, ErrorCode, Result, id::SessionId, store::Outcome, tool::BoxError};
 use tavern_kit::{Runtime, Timer};
+use tavern_sqlite::Schema;
 
 use super::{Backend, Change, Claimant, Route, Signals, StoredEvent, Transaction};
 
 const FILE_NAME: &str = "runtime.db";
-const FORMAT: u32 = 1;
+const SCHEMA: Schema = Schema { application_id: 0, migrations: &[include_str!("schema.sql")] };
 
 pub(super) struct SqliteRuntime {
     name: String,
@@ -26,8 +26,13 @@ pub(super) struct SqliteRuntime {
 
 impl SqliteRuntime {
     pub fn open(folder: Option<&Path>) -> Result<Self> {
-        let name = folder.map_or(":memory:".into(), |folder| folder.join(FILE_NAME).display().to_string());
-        let open = || -> Result<_, BoxError> { Ok((Runtime::shared()?, connect(folder)?)) };
+        let path = folder.map(|folder| folder.join(FILE_NAME));
+        let name = path.as_ref().map_or(":memory:".into(), |path| path.display().to_string());
+        let open = || -> Result<_, BoxError> {
+            let connection = SCHEMA.open(path.as_deref())?;
+            connection.pragma_update(None, "synchronous", "FULL")?;
+            Ok((Runtime::shared()?, connection))
+        };
         let (runtime, connection) = open().map_err(|cause| failure(&name, cause))?;
         Ok(Self { name, runtime, connection: Arc::new(Mutex::new(connection)), signals: Signals::default() })
     }
@@ -134,30 +139,6 @@ impl Backend for SqliteRuntime {
             execute(sql, "DELETE FROM tavern_commands WHERE recorded_at < ?", [(now - older_than_ms) as i64])
         })
     }
-}
-
-fn connect(folder: Option<&Path>) -> Result<Connection, BoxError> {
-    let mut connection =
-        folder.map_or_else(Connection::open_in_memory, |folder| Connection::open(folder.join(FILE_NAME)))?;
-    // SQLite gives its other files this one's permissions.
-    #[cfg(unix)]
-    if let Some(folder) = folder {
-        std::fs::set_permissions(
-            folder.join(FILE_NAME),
-            std::os::unix::fs::PermissionsExt::from_mode(0o600),
-        )?;
-    }
-    connection.busy_timeout(Duration::from_secs(10))?;
-    connection.execute_batch("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON; PRAGMA foreign_keys = ON")?;
-    let migration = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-    match migration.pragma_query_value(None, "user_version", |row| row.get(0))? {
-        0 => migration.execute_batch(include_str!("schema.sql"))?,
-        FORMAT => {}
-        newer => return Err(format!("it is in format {newer}, from a newer server").into()),
-    }
-    migration.pragma_update(None, "user_version", FORMAT)?;
-    migration.commit()?;
-    Ok(connection)
 }
 
 fn save(sql: &Connection, route: &Route) -> Result<(), BoxError> {

@@ -1,21 +1,15 @@
-//! The connection: opening, migrating, transactions, and what its failures mean.
+//! The connection: its transactions, and what its failures mean.
 
-use std::{
-    fs::{DirBuilder, File, OpenOptions},
-    io,
-    path::Path,
-    time::Duration,
-};
+use std::{io, path::Path};
 
 use rusqlite::{Connection, ErrorCode as SqliteCode, TransactionBehavior};
+use tavern_sqlite::{OpenError, Presence, Schema};
 
-use super::{presence::Presence, tables::Tables};
+use super::tables::Tables;
 use crate::{EngineError, ErrorCode, Platform};
 
 pub(super) const FILE_NAME: &str = "sessions.db";
-/// The schema's version is the number of these that have run.
-const MIGRATIONS: &[&str] = &[include_str!("schema.sql")];
-const BUSY_LIMIT: Duration = Duration::from_secs(10);
+const SCHEMA: Schema = Schema { application_id: 0, migrations: &[include_str!("schema.sql")] };
 
 pub(super) struct Database {
     connection: Connection,
@@ -42,21 +36,10 @@ pub(super) enum Fault {
 
 impl Database {
     pub fn open(folder: &Path, platform: Platform) -> Result<Self, Fault> {
-        // SQLite does not wait for another process that is also turning WAL on.
-        let opening = private_file(&folder.join("opening.lock"))?;
-        let _ = opening.lock();
-        let presence = Presence::announce(&folder.join("presence"), platform.unique("store"))?;
-        // SQLite gives its other files this one's permissions. Closing a file that is in use would drop its locks.
-        let path = folder.join(FILE_NAME);
-        if !path.exists() {
-            private_file(&path)?;
-        }
-        let mut connection = Connection::open(path)?;
-        connection.busy_timeout(BUSY_LIMIT)?;
-        connection.execute_batch(
-            "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON",
-        )?;
-        migrate(&mut connection)?;
+        let mut connection = SCHEMA.open(Some(&folder.join(FILE_NAME)))?;
+        connection.pragma_update(None, "synchronous", "NORMAL")?;
+        let presence =
+            Presence::announce(platform.unique("store"), Some(&folder.join("presence")), &mut connection)?;
         Ok(Self { connection, presence, platform, is_syncing: false })
     }
 
@@ -86,36 +69,6 @@ impl Database {
     }
 }
 
-fn migrate(connection: &mut Connection) -> Result<(), Fault> {
-    let version: u32 = connection.pragma_query_value(None, "user_version", |row| row.get(0))?;
-    let newer = || Fault::Failed(format!("it is in format {version}, from a newer engine"));
-    for (migration, version) in
-        MIGRATIONS.get(version as usize..).ok_or_else(newer)?.iter().zip(version + 1..)
-    {
-        let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-        transaction.execute_batch(migration)?;
-        transaction.pragma_update(None, "user_version", version)?;
-        transaction.commit()?;
-    }
-    Ok(())
-}
-
-/// Makes the folder and its parents, for this user alone.
-pub(crate) fn private_folder(path: &Path) -> io::Result<()> {
-    let mut builder = DirBuilder::new();
-    #[cfg(unix)]
-    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    builder.recursive(true).create(path)
-}
-
-/// Opens the file for appending, or makes it for this user alone.
-pub(super) fn private_file(path: &Path) -> io::Result<File> {
-    let mut options = OpenOptions::new();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    options.create(true).read(true).append(true).open(path)
-}
-
 impl Fault {
     pub fn in_file(self, path: &Path) -> EngineError {
         let path = path.display();
@@ -134,6 +87,12 @@ impl Fault {
 impl From<EngineError> for Fault {
     fn from(error: EngineError) -> Self {
         Self::Refused(error)
+    }
+}
+
+impl From<OpenError> for Fault {
+    fn from(cause: OpenError) -> Self {
+        if let OpenError::Sql(cause) = cause { cause.into() } else { Self::Failed(cause.to_string()) }
     }
 }
 

@@ -1,7 +1,6 @@
 //! The local backend: one SQLite file, which any number of processes may share.
 
 mod database;
-mod presence;
 mod tables;
 
 use std::{
@@ -9,9 +8,9 @@ use std::{
     sync::{Arc, Mutex},
 };
 
-pub(crate) use database::private_folder;
 use rusqlite::params;
 use tavern_kit::Runtime;
+use tavern_sqlite::private_folder;
 
 use self::{
     database::{Access, Database, FILE_NAME, Fault},
@@ -179,7 +178,7 @@ impl SessionEventStore for SqliteStore {
         self.run(Access::Write, move |tables| {
             tables.change(&claim.session_id.clone(), |row| {
                 tables.forget_dead_holder(row);
-                row.presence = Some(tables.presence.name.clone());
+                row.presence = Some(tables.presence.id.clone());
                 Ok(row.record.acquire(claim, tables.now)?)
             })
         })

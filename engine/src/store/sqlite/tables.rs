@@ -2,8 +2,9 @@
 
 use rusqlite::{Connection, Params, Row, params};
 use serde::de::DeserializeOwned;
+use tavern_sqlite::Presence;
 
-use super::{database::Fault, presence::Presence};
+use super::database::Fault;
 use crate::{
     id::{CommandId, EventSequence, SessionId},
     journal::DurableEventEnvelope,
@@ -77,9 +78,7 @@ impl Tables<'_> {
 
     /// Frees at once a session whose holder has died.
     pub fn forget_dead_holder(&self, row: &mut SessionRow) {
-        row.record
-            .lease
-            .take_if(|_| row.presence.as_ref().is_some_and(|name| self.presence.knows_dead(name)));
+        row.record.lease.take_if(|_| row.presence.as_ref().is_some_and(|id| !self.presence.is_alive(id)));
     }
 
     pub fn events(
