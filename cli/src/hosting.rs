@@ -2,11 +2,11 @@
 
 use std::{collections::BTreeMap, env, fs, io, path::PathBuf, sync::Arc};
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
 use serde::Deserialize;
 use tavern_engine::{
     model::{Model, ModelOptions},
-    provider::{ModelConfig, ModelLimits, ProviderConnectionConfig},
+    provider::{ModelConfig, ModelSource},
     session::{Session, SessionOptions},
 };
 use tavern_server::{
@@ -41,7 +41,10 @@ impl Arguments {
     pub fn config(&self) -> Result<Config> {
         let Some(path) = &self.config else { return Ok(Config::default()) };
         let read = || -> Result<Config> {
-            Ok(serde_json::from_str(fs::read_to_string(path)?.trim_start_matches('\u{FEFF}'))?)
+            let bytes = fs::read(path)?;
+            let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
+            ensure!(!is_malformed, "it is not UTF-8, or UTF-16 with a byte order mark");
+            Ok(serde_json::from_str(&text)?)
         };
         read().with_context(|| format!("{} cannot be read", path.display()))
     }
@@ -78,11 +81,11 @@ impl Config {
     pub fn gateway(&self) -> Result<Option<GatewayOptions>> {
         let mut gateway = self.gateway.clone().unwrap_or_default();
         if gateway.models.is_empty() {
-            gateway.models = if self.session.source.models.is_empty() {
-                model_of_environment()?
-            } else {
-                self.session.source.models.clone()
-            };
+            gateway.models = self.session.source.configured();
+            gateway.default_model = gateway.default_model.or(self.session.source.first_alias());
+        }
+        if gateway.models.is_empty() {
+            gateway.models = model_of_environment()?;
         }
         Ok(Some(gateway).filter(|gateway| !gateway.models.is_empty()))
     }
@@ -90,13 +93,8 @@ impl Config {
 
 fn model_of_environment() -> Result<BTreeMap<String, ModelConfig>> {
     let ModelOptions { url, model, key, context_window, .. } = ModelOptions::default().or_env()?;
-    let config = url.zip(model).map(|(url, model)| ModelConfig {
-        model,
-        connection: ProviderConnectionConfig { base_url: Some(url), api_key: key, ..Default::default() },
-        limits: ModelLimits { context_window, ..Default::default() },
-        ..Default::default()
-    });
-    Ok(config.map(|config| ("main".into(), config)).into_iter().collect())
+    let model = model.filter(|_| url.is_some());
+    Ok(ModelSource { model, base_url: url, api_key: key, context_window, ..Default::default() }.configured())
 }
 
 /// Warnings go to standard error, and spans to a collector if the environment names one.

@@ -24,7 +24,7 @@ use crate::{
 };
 
 #[derive(Clone, Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct AgentOptions {
     #[serde(flatten)]
     pub source: ModelSource,
@@ -40,7 +40,7 @@ pub struct AgentOptions {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 pub struct Filesystem {
     pub roots: Vec<PathBuf>,
     pub cwd: Option<PathBuf>,

@@ -2,15 +2,20 @@ use std::sync::Arc;
 
 use futures_util::{Stream, StreamExt};
 use kit::{
-    Client, Json, JsonObject,
+    Client, ClientBuilder, Json, JsonObject,
     foreign::{HttpTransport, Result},
-    transport::Headers,
 };
 use serde::Deserialize;
 use serde_json::json;
 use tavern_engine::{event::SessionStreamEvent, remote};
 
-use super::{Coded, events::AgentEvents, host::AgentTokenProvider, mirrored, view::AgentViewPatches};
+use super::{
+    Coded,
+    events::AgentEvents,
+    host::{self, AgentTokenProvider},
+    mirrored,
+    view::AgentViewPatches,
+};
 
 #[derive(uniffi::Record, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -41,17 +46,8 @@ impl AgentClient {
         token: Option<Arc<dyn AgentTokenProvider>>,
         http: Arc<dyn HttpTransport>,
     ) -> Result<Self> {
-        let client = token.into_iter().fold(Client::builder(base_url).transport(http), |client, provider| {
-            client.header_provider(move |rejected| {
-                let provider = provider.clone();
-                async move {
-                    Ok(Headers::from_iter([(
-                        "authorization",
-                        format!("Bearer {}", provider.token(rejected).await?),
-                    )]))
-                }
-            })
-        });
+        let client = Client::builder(base_url).transport(http);
+        let client = token.map(host::token).into_iter().fold(client, ClientBuilder::header_provider);
         Ok(Self(remote::AgentClient::new(client).coded()?))
     }
 

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use futures_util::TryFutureExt;
 use serde::de::{DeserializeOwned, IgnoredAny};
+use serde_json::json;
 use tavern_engine::{
     EngineError, Result,
     provider::{ModelSource, Token},
@@ -62,14 +63,17 @@ pub(crate) fn take_source(
     json: &mut Json,
 ) -> Result<impl FnOnce(&mut ModelSource) + use<>> {
     let client = model::take_client(request, json)?;
-    let getter = if json["token"].is_object() { request.take_function(json, "/token")? } else { None };
+    let token = take_token_getter(request, json)?;
     Ok(move |source: &mut ModelSource| {
-        source.client = client;
-        let token = getter.map(|getter| {
-            Token::from_provider(move |rejected| getter.call((serde_json::json!({ "rejected": rejected }),)))
-        });
-        source.token = token.or(source.token.take());
+        (source.client, source.token) = (client, token.or(source.token.take()))
     })
+}
+
+/// A token that is a string stays where it is.
+pub(crate) fn take_token_getter(request: &Request, json: &mut Json) -> Result<Option<Token>> {
+    let getter = if json["token"].is_object() { request.take_function(json, "/token")? } else { None };
+    Ok(getter
+        .map(|getter| Token::from_provider(move |rejected| getter.call((json!({ "rejected": rejected }),)))))
 }
 
 pub(crate) fn take_tools(request: &Request, json: &mut Json, pointer: &str) -> Result<Vec<Tool>> {

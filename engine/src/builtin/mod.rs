@@ -33,7 +33,7 @@ pub enum Builtin {
 }
 
 #[derive(Clone, Default, Deserialize)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 pub struct ShellOptions {
     /// Added to the few variables that commands inherit, such as `PATH` and `HOME`.
     pub env: BTreeMap<String, String>,

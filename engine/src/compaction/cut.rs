@@ -6,6 +6,7 @@ use super::estimate;
 use crate::{
     message::ConversationMessage,
     model::{ContentBlock, Role},
+    tool::text::head,
 };
 
 const KEPT_TURNS: usize = 2;
@@ -67,11 +68,11 @@ pub(super) fn long_results(messages: &[ConversationMessage]) -> u64 {
 /// The first `characters` of a text that is too long to keep.
 pub(super) fn preview(text: &str, characters: usize) -> Option<String> {
     is_long(text).then(|| {
-        let start: String = text.chars().take(characters).collect();
+        let start = head(text, characters);
         format!("{start}\n[Shortened to save room: this had {} characters.]", text.chars().count())
     })
 }
 
 fn is_long(text: &str) -> bool {
-    text.len() > LONGEST_RESULT && text.chars().nth(LONGEST_RESULT).is_some()
+    head(text, LONGEST_RESULT).len() < text.len()
 }

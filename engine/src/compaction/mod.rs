@@ -29,7 +29,7 @@ const USUAL_REPLY_TOKENS: u32 = 8192;
 const SUMMARY_HEADING: &str = "A summary of the conversation since then, which has been shortened:\n\n";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 pub struct CompactionOptions {
     /// When false, the context is never shortened, even on request.
     pub enabled: bool,

@@ -8,8 +8,9 @@ use std::{
 };
 
 use tavern_kit::Runtime;
+use tavern_sqlite::private_folder;
 
-use crate::{EngineError, ErrorCode, Result, store::private_folder};
+use crate::{EngineError, ErrorCode, Result};
 
 /// Well below what any file system allows a name.
 const LONGEST_NAME: usize = 120;

@@ -11,11 +11,12 @@ use serde_json::{Value, json};
 use super::files;
 use crate::{
     Result,
-    tool::{SideEffect, Tool, ToolDefinition, ToolKind},
+    tool::{SideEffect, Tool, ToolDefinition, ToolKind, text::head},
 };
 
 /// No note can have this name, since theirs begin with a letter or digit.
 const INDEX: &str = "_index.md";
+const LONGEST_TITLE: usize = 120;
 const MOST_MATCHES: usize = 50;
 
 #[derive(Deserialize, Default)]
@@ -106,10 +107,7 @@ fn index(folder: &Path) -> io::Result<String> {
     let entry = |(name, note): &(String, String)| {
         let title =
             note.lines().map(|line| line.trim_start_matches('#').trim()).find(|line| !line.is_empty());
-        format!(
-            "- [{name}]({name}.md): {}\n",
-            title.unwrap_or_default().chars().take(120).collect::<String>()
-        )
+        format!("- [{name}]({name}.md): {}\n", head(title.unwrap_or_default(), LONGEST_TITLE))
     };
     Ok(notes(folder)?.iter().map(entry).collect())
 }
@@ -124,7 +122,7 @@ fn notes(folder: &Path) -> io::Result<Vec<(String, String)>> {
 }
 
 fn text_of(path: &Path) -> io::Result<String> {
-    Ok(String::from_utf8_lossy(&fs::read(path)?).trim_start_matches('\u{FEFF}').replace("\r\n", "\n"))
+    Ok(encoding_rs::UTF_8.decode(&fs::read(path)?).0.replace("\r\n", "\n"))
 }
 
 fn path(folder: &Path, name: &str) -> PathBuf {

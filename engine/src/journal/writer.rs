@@ -29,7 +29,7 @@ pub enum Durability {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct LeaseTiming {
     pub renew_ms: u64,
     /// Another turn may take a lease that has not been renewed for this long.

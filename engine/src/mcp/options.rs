@@ -6,6 +6,7 @@ use tavern_kit::transport::Transport;
 use crate::tool::Mask;
 
 #[derive(Clone, Default, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct McpOptions {
     /// By name: at most 32 letters, digits, `-` and single `_`.
     pub servers: BTreeMap<String, McpServer>,
@@ -34,7 +35,7 @@ pub struct McpServer {
 
 /// A value of `env` or `headers` that is exactly `${NAME}` is looked up in this process's environment.
 #[derive(Clone, Deserialize)]
-#[serde(tag = "transport", rename_all = "lowercase")]
+#[serde(tag = "transport", rename_all = "lowercase", deny_unknown_fields)]
 pub enum McpTransport {
     Stdio {
         command: String,
@@ -64,7 +65,7 @@ pub enum McpLoad {
 }
 
 #[derive(Clone, Copy, Debug, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct McpReconnect {
     pub enabled: bool,
     pub initial_backoff_ms: u32,
@@ -73,7 +74,7 @@ pub struct McpReconnect {
 }
 
 #[derive(Clone, Copy, Debug, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct McpTimeouts {
     pub handshake_ms: u64,
     pub list_ms: u64,

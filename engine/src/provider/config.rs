@@ -11,6 +11,7 @@ use crate::{
         Anthropic, AnthropicDialect, InlineThinking, Model, ModelProviderOptions, OpenAiCompatible,
         OpenAiDialect,
     },
+    tool::Mask,
 };
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -47,7 +48,7 @@ pub struct ModelLimits {
 }
 
 #[derive(Clone, Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct ModelConfig {
     /// The provider's name for it.
     pub model: String,
@@ -138,11 +139,7 @@ impl ModelServiceConfig {
 
     /// The key, and the values of headers whose names suggest one.
     pub fn secrets(&self) -> Vec<String> {
-        let is_credential = |name: &str| {
-            ["auth", "key", "token", "secret"].iter().any(|word| name.to_lowercase().contains(word))
-        };
-        let headers = self.config.connection.headers.iter().filter(|(name, _)| is_credential(name));
-        let values = headers.map(|(_, value)| value).chain(&self.api_key);
-        values.filter_map(|value| value.split_whitespace().next_back()).map(String::from).collect()
+        let key = self.api_key.iter().map(|key| key.trim().to_owned());
+        self.config.connection.headers.iter().filter_map(Mask::credential).chain(key).collect()
     }
 }

@@ -3,16 +3,12 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use serde::{Deserialize, Serialize};
-use tavern_kit::{
-    CallOptions, Error, ErrorKind, HeaderProvider, RawRequest,
-    portable::{BoxFuture, MaybeSend, MaybeSync},
-    transport::Headers,
-};
+use tavern_kit::{CallOptions, Error, ErrorKind, RawRequest};
 
-use super::{DEFAULT_ALIAS, ModelCatalog, ModelChoice, ModelLimits, ProviderKind};
+use super::{DEFAULT_ALIAS, ModelCatalog, ModelChoice, ModelLimits, ProviderKind, Token};
 use crate::{
     EngineError, ErrorCode, Platform, Result,
-    model::{Anthropic, Model, OpenAiCompatible, Secrets, endpoint::patient_client},
+    model::{Anthropic, Model, OpenAiCompatible, endpoint::patient_client},
     permission::Capabilities,
 };
 
@@ -41,60 +37,9 @@ pub struct GatewayModel {
     pub limits: ModelLimits,
 }
 
-/// Asked before every request. Any async closure is one.
-pub trait TokenProvider: MaybeSend + MaybeSync + 'static {
-    /// `rejected` is true when the gateway has just refused the last token.
-    fn token(&self, rejected: bool) -> BoxFuture<'_, Result<String>>;
-}
-
-impl<Provide, Provided> TokenProvider for Provide
-where
-    Provide: Fn(bool) -> Provided + MaybeSend + MaybeSync + 'static,
-    Provided: Future<Output = Result<String>> + MaybeSend + 'static,
-{
-    fn token(&self, rejected: bool) -> BoxFuture<'_, Result<String>> {
-        Box::pin(self(rejected))
-    }
-}
-
-/// A string, or something that gives one.
-#[derive(Clone, Deserialize)]
-#[serde(from = "String")]
-pub struct Token(Arc<dyn TokenProvider>);
-
-impl Token {
-    pub fn from_provider(provider: impl TokenProvider) -> Self {
-        Self(Arc::new(provider))
-    }
-}
-
-impl From<String> for Token {
-    fn from(token: String) -> Self {
-        Self::from_provider(move |_| std::future::ready(Ok(token.clone())))
-    }
-}
-
-#[derive(Clone)]
-struct Bearer {
-    token: Token,
-    secrets: Secrets,
-}
-
-impl HeaderProvider for Bearer {
-    fn headers(&self, rejected: bool) -> BoxFuture<'_, tavern_kit::Result<Headers>> {
-        Box::pin(async move {
-            let failed = |cause| Error::new(ErrorKind::Network, format!("No token could be had: {cause}"));
-            let token = self.token.0.token(rejected).await.map_err(failed)?;
-            self.secrets.add(&token);
-            Ok(Headers::from_iter([("authorization", format!("Bearer {}", token.trim()))]))
-        })
-    }
-}
-
 pub(super) async fn catalog(base_url: &str, token: Token, platform: &Platform) -> Result<ModelCatalog> {
-    let bearer = Bearer { token, secrets: Secrets::default() };
     let url = format!("{}/v1/gateway", base_url.trim().trim_end_matches('/'));
-    let client = || platform.equip(patient_client(&url)).header_provider(bearer.clone());
+    let client = || platform.equip(patient_client(&url)).header_provider(token.clone());
     let assemble = async {
         let reader = client().build()?;
         let answer = reader.fetch(RawRequest::get("/config"), &CallOptions::default()).await?;
@@ -105,10 +50,10 @@ pub(super) async fn catalog(base_url: &str, token: Token, platform: &Platform) -
         let choice = |(alias, GatewayModel { provider, limits }): (String, _)| {
             let model: Arc<dyn Model> = match provider {
                 ProviderKind::Anthropic => {
-                    Arc::new(Anthropic::on_client(client(), &alias, None)?.masking(&bearer.secrets))
+                    Arc::new(Anthropic::on_client(client(), &alias, None)?.masking(&token.given))
                 }
                 ProviderKind::OpenAiCompatible => {
-                    Arc::new(OpenAiCompatible::on_client(client(), &alias, None)?.masking(&bearer.secrets))
+                    Arc::new(OpenAiCompatible::on_client(client(), &alias, None)?.masking(&token.given))
                 }
             };
             Ok(ModelChoice { alias, model, limits })
@@ -116,13 +61,12 @@ pub(super) async fn catalog(base_url: &str, token: Token, platform: &Platform) -
         Ok(ModelCatalog {
             choices: config.models.into_iter().map(choice).collect::<tavern_kit::Result<_>>()?,
             first_alias: config.default_model.unwrap_or(DEFAULT_ALIAS.into()),
-            secrets: bearer.secrets.known(),
+            secrets: token.given.known(),
             granted: Some((config.capabilities, config.adjudicator)),
         })
     };
     assemble.await.map_err(|cause| {
-        let message =
-            format!("The gateway's configuration could not be read: {}", bearer.secrets.mask(cause));
+        let message = format!("The gateway's configuration could not be read: {}", token.given.mask(cause));
         EngineError::new(ErrorCode::AssemblyFailed, message)
     })
 }

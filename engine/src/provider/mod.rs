@@ -2,12 +2,14 @@
 
 mod config;
 mod gateway;
+mod token;
 
 use std::{collections::BTreeMap, sync::Arc};
 
 pub use config::{ModelConfig, ModelLimits, ModelServiceConfig, ProviderConnectionConfig, ProviderKind};
-pub use gateway::{GatewayConfig, GatewayModel, Token, TokenProvider};
+pub use gateway::{GatewayConfig, GatewayModel};
 use serde::Deserialize;
+pub use token::{Token, TokenProvider};
 
 use crate::{EngineError, ErrorCode, Platform, Result, model::Model, permission::Capabilities};
 
@@ -88,27 +90,31 @@ impl ModelSource {
         Err(EngineError::invalid_options(fault))
     }
 
+    /// The models that are described here, by alias. A `token` or a `client` describes none.
+    pub fn configured(&self) -> BTreeMap<String, ModelConfig> {
+        let Self { base_url, provider, api_key, context_window, .. } = self.clone();
+        let is_lone = self.models.is_empty() && self.token.is_none() && self.client.is_none();
+        let Some(model) = self.model.clone().filter(|_| is_lone) else { return self.models.clone() };
+        let connection = ProviderConnectionConfig { provider, base_url, api_key, ..Default::default() };
+        let limits = ModelLimits { context_window, ..Default::default() };
+        [(DEFAULT_ALIAS.into(), ModelConfig { model, connection, limits, ..Default::default() })].into()
+    }
+
+    /// The alias to begin with, where `model` is one.
+    pub fn first_alias(&self) -> Option<String> {
+        self.model.clone().filter(|_| self.token.is_some() || !self.models.is_empty())
+    }
+
     pub(crate) async fn assemble(self, platform: &Platform) -> Result<ModelCatalog> {
         self.check()?;
-        let Self { token, mut models, mut model, client, base_url, provider, api_key, context_window } = self;
+        let (models, first_alias) = (self.configured(), self.first_alias());
         let mut catalog = ModelCatalog { first_alias: DEFAULT_ALIAS.into(), ..Default::default() };
-        if let (Some(token), Some(base_url)) = (token, &base_url) {
+        if let (Some(token), Some(base_url)) = (self.token, &self.base_url) {
             catalog = gateway::catalog(base_url, token, platform).await?;
-        } else if let Some(client) = client {
+        } else if let Some(client) = self.client {
             let mut choice = ModelChoice::injected(client);
-            choice.limits.context_window = context_window.or(choice.limits.context_window);
+            choice.limits.context_window = self.context_window.or(choice.limits.context_window);
             catalog.choices.push(ModelChoice { alias: DEFAULT_ALIAS.into(), ..choice });
-            model = None;
-        } else if models.is_empty() {
-            let connection = ProviderConnectionConfig { provider, base_url, api_key, ..Default::default() };
-            let limits = ModelLimits { context_window, ..Default::default() };
-            let config = ModelConfig {
-                model: model.take().unwrap_or_default(),
-                connection,
-                limits,
-                ..Default::default()
-            };
-            models.insert(DEFAULT_ALIAS.into(), config);
         }
         for (alias, config) in models {
             let service = config.resolve(|name| std::env::var(name).ok())?;
@@ -119,7 +125,7 @@ impl ModelSource {
                 model: service.build(platform)?,
             });
         }
-        catalog.first_alias = model.unwrap_or(catalog.first_alias);
+        catalog.first_alias = first_alias.unwrap_or(catalog.first_alias);
         Ok(catalog)
     }
 }

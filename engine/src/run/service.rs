@@ -37,7 +37,7 @@ pub struct RunAddress {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct ReplayOptions {
     pub max_events_per_run: usize,
     /// How long a run that has ended can still be replayed.

@@ -19,7 +19,7 @@ use crate::{
 
 /// Only a model is needed. Without a store, everything stays in memory.
 #[derive(Clone, Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct SessionOptions {
     #[serde(flatten)]
     pub source: ModelSource,
@@ -69,7 +69,7 @@ pub struct Resume {
 
 /// A model that reviews the calls which would otherwise be put to the user.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 pub struct Adjudication {
     /// An alias. By default, the model that the session begins with.
     pub model: Option<String>,
@@ -77,14 +77,14 @@ pub struct Adjudication {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 pub struct Thinking {
     /// In tokens.
     pub budget: Option<u32>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct Budget {
     /// For the whole session. It is checked before each model call, so the last call can pass it.
     pub max_total_tokens: Option<u64>,
@@ -101,7 +101,7 @@ pub enum BudgetAction {
 
 /// By default, checkpoints are kept in the session's store, if it has a place for them.
 #[derive(Clone, Default, Deserialize)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 pub struct CheckpointOptions {
     /// Beyond this many for a session, the oldest go.
     pub max: Option<usize>,

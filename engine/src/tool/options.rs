@@ -37,7 +37,7 @@ pub struct ToolboxOptions {
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 pub struct ToolSelection {
     /// By default, the four read-only tools when a folder is named, and otherwise none.
     pub builtin: Option<Vec<Builtin>>,

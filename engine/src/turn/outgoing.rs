@@ -9,6 +9,7 @@ use crate::{
     message::ConversationMessage,
     model::{ContentBlock, ModelMessage, Role, ToolCall},
     provider::ModelChoice,
+    tool::is_name_character,
 };
 
 /// OpenAI's limit.
@@ -83,8 +84,7 @@ fn result_of<'a>(call: &ToolUseId, group: &'a [ConversationMessage]) -> (&'a str
 
 /// It depends only on what comes before, so requests keep their prefix. A model's own ids suit it as they are.
 fn unused_id(id: &ToolUseId, is_own: bool, used: &mut HashSet<ToolUseId>) -> ToolUseId {
-    let is_legal = |letter: char| letter.is_ascii_alphanumeric() || matches!(letter, '_' | '-');
-    let is_fit = is_own || (id.as_str().len() <= LONGEST_ID && id.as_str().chars().all(is_legal));
+    let is_fit = is_own || (id.as_str().len() <= LONGEST_ID && id.as_str().chars().all(is_name_character));
     if is_fit && used.insert(id.clone()) {
         return id.clone();
     }

@@ -1,7 +1,8 @@
 use std::time::Duration;
 
 use futures_util::{FutureExt, StreamExt};
-use tavern_engine::model::*;
+use serde_json::{Value, json};
+use tavern_engine::{model::*, provider::ModelConfig, session::SessionOptions};
 
 use crate::provider::*;
 
@@ -66,4 +67,35 @@ async fn with_no_setting_the_offline_model_answers_and_says_so() {
 async fn the_offline_model_keeps_its_pace() {
     assert!(OfflineModel::new(Duration::from_secs(60)).stream(hello()).next().now_or_never().is_none());
     assert!(hear(&OfflineModel::new(Duration::from_millis(1)), hello()).await.is_ok());
+}
+
+#[test]
+fn a_misspelt_setting_is_refused_by_name() {
+    let server = |more: Value| {
+        let mut server = json!({"transport": "stdio", "command": "node", "load": "eager"});
+        server.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
+        json!({"mcp": {"servers": {"shop": server}}})
+    };
+    let read = |settings| serde_json::from_value::<SessionOptions>(settings).map(drop);
+    read(server(json!({"toolAllowlist": ["search"]}))).unwrap();
+    read(json!({"cwd": ".", "models": {"main": {"model": "m", "baseUrl": "u", "textOnly": true}}})).unwrap();
+    for (settings, name) in [
+        (json!({"permissions": {"rules": {"deny": ["Read"]}}}), "permissions"),
+        (json!({"tools": {"builtins": []}}), "builtins"),
+        (json!({"budget": {"maxTokens": 1}}), "maxTokens"),
+        (json!({"models": {"main": {"model": "m", "baseURL": "http://localhost/v1"}}}), "baseURL"),
+        (json!({"generation": {"max_output_tokens": 1}}), "max_output_tokens"),
+        (server(json!({"toolAllowList": ["search"]})), "toolAllowList"),
+    ] {
+        let refusal = read(settings).unwrap_err().to_string();
+        assert!(refusal.contains(&format!("unknown field `{name}`")), "{refusal}");
+    }
+}
+
+#[test]
+fn any_header_that_is_named_as_a_credential_is_one() {
+    let headers =
+        json!({"cookie": "id=1", "x-password": "two", "authorization": "Bearer three", "x-title": "Inn"});
+    let config: ModelConfig = serde_json::from_value(json!({"model": "m", "headers": headers})).unwrap();
+    assert_eq!(config.resolve(|_| None).unwrap().secrets(), ["three", "id=1", "two"]);
 }

@@ -55,6 +55,33 @@ async fn a_conversation_and_its_notes_outlive_the_engine() {
 }
 
 #[tokio::test]
+async fn a_note_is_read_however_an_editor_saved_it() {
+    let folder = tempfile::tempdir().unwrap();
+    let model = Script::new([call(&[("a", "MemoryRead", json!({ "name": "tea" }))])]);
+    let engine = engine_in(folder.path(), model.options());
+    let utf16: Vec<u8> = "\u{FEFF}# 茶\r\nGreen".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    fs::create_dir(folder.path().join("memory")).unwrap();
+    fs::write(folder.path().join("memory/tea.md"), utf16).unwrap();
+    engine.turns().submit(&new_session(&engine).await, "Tea?", Default::default()).await.unwrap();
+    assert_eq!(model.last_request().last().unwrap(), "tool: # 茶\nGreen");
+}
+
+#[tokio::test]
+async fn a_tool_saves_an_artifact() {
+    let folder = tempfile::tempdir().unwrap();
+    let save = |_: serde_json::Value, context: tavern_engine::tool::ToolContext| async move {
+        context.save_artifact("map.txt".into(), "X marks it".into()).await
+    };
+    let model = Script::new([call(&[("a", "draw", json!({}))])]);
+    let draw = tavern_engine::tool::Tool::define(pure("draw"), save).unwrap();
+    let engine = engine_in(folder.path(), model.options_with([draw]));
+    let result =
+        engine.turns().submit(&new_session(&engine).await, "Draw", Default::default()).await.unwrap();
+    let saved = engine.artifacts().read(&result.artifacts[0].id).await.unwrap().unwrap();
+    assert_eq!((&*saved.artifact.name, &*saved.content), ("map.txt", "X marks it"));
+}
+
+#[tokio::test]
 async fn only_read_makes_a_session_and_ensure_makes_one() {
     let folder = tempfile::tempdir().unwrap();
     let engines = [(); 4].map(|()| engine_in(folder.path(), Script::new([]).options()));

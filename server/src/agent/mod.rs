@@ -44,7 +44,7 @@ const LARGEST_BODY_BYTES: usize = 4 << 20;
 const LARGEST_MODEL_CALL_BYTES: usize = 32 << 20;
 
 #[derive(Clone, Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct AgentServerOptions {
     pub limits: TenantLimits,
     /// Serves token mode.

@@ -53,7 +53,7 @@ where
 }
 
 #[derive(Clone, Debug, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct WorkerOptions {
     pub worker_id: Option<WorkerId>,
     /// Sessions at once: 64 by default.

@@ -4,22 +4,19 @@ use std::collections::BTreeMap;
 
 use futures_util::{StreamExt, TryStreamExt, stream};
 use serde::Deserialize;
-use serde_json::json;
 use tavern_engine::{
     id::SessionId,
+    provider::Token,
     remote::{AgentClient, AgentCommand, AgentError, AgentErrorCode, AgentServerEvent, Follower},
     run::RunItem,
 };
-use tavern_kit::{
-    Client, Error, ErrorKind, HeaderProvider,
-    portable::{BoxFuture, BoxStream},
-    transport::Headers,
-};
+use tavern_kit::{Client, ClientBuilder, portable::BoxStream};
 
 use super::unknown;
 use crate::{
     batch,
-    host::{Errand, Function, Word},
+    host::{Errand, Word},
+    options,
     reply::{Answer, Failure, batches, later, now},
     request::{Request, parse},
 };
@@ -30,7 +27,7 @@ const USUAL_ATTEMPTS: u32 = 10;
 #[serde(rename_all = "camelCase")]
 struct ClientOptions {
     base_url: String,
-    token: Option<String>,
+    token: Option<Token>,
     #[serde(default)]
     headers: BTreeMap<String, String>,
     max_attempts: Option<u32>,
@@ -80,26 +77,12 @@ pub(super) fn dispatch(method: &str, mut request: Request) -> Answer {
 
 fn connect(request: &mut Request) -> Result<AgentClient, Failure> {
     let mut json = request.json();
-    let getter = if json["token"].is_object() { request.take_function(&mut json, "/token")? } else { None };
+    let getter = options::take_token_getter(request, &mut json)?;
     let ClientOptions { base_url, token, headers, max_attempts } = parse(json)?;
-    let http = token.iter().fold(Client::builder(base_url), |http, token| http.api_key(token));
+    let http = getter.or(token).into_iter().fold(Client::builder(base_url), ClientBuilder::header_provider);
     let http = headers.iter().fold(http, |http, (name, value)| http.header(name, value));
-    let http = getter.into_iter().fold(http, |http, getter| http.header_provider(Bearer(getter)));
     let client = AgentClient::on(request.context.platform.clone(), http)?;
     Ok(max_attempts.into_iter().fold(client, AgentClient::with_attempts))
-}
-
-struct Bearer(Function);
-
-impl HeaderProvider for Bearer {
-    fn headers(&self, rejected: bool) -> BoxFuture<'_, tavern_kit::Result<Headers>> {
-        Box::pin(async move {
-            let token = self.0.call::<String, _>((json!({ "rejected": rejected }),)).await;
-            let token = token
-                .map_err(|cause| Error::new(ErrorKind::Network, format!("No token could be had: {cause}")))?;
-            Ok(Headers::from_iter([("authorization", format!("Bearer {token}"))]))
-        })
-    }
 }
 
 /// One connection of the application's own. A failure with one of the run service's codes is final.

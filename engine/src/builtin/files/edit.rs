@@ -18,10 +18,10 @@ pub(super) fn definition() -> ToolDefinition {
 pub(super) fn run(call: &FileCall) -> Result<String, BoxError> {
     let bytes = text_file::load(call.path, text_file::LARGEST)?;
     call.workspace.check_seen(call.path, &bytes)?;
-    let (text, encoding) = text_file::decode(&bytes)?;
+    let (text, mark) = text_file::decode(&bytes)?;
     let (edited, count) =
         replace(&text, call.text("old_string"), call.text("new_string"), call.flag("replace_all"))?;
-    let bytes = text_file::encode(&edited, encoding);
+    let bytes = text_file::encode(&edited, mark);
     call.go_on()?;
     text_file::save(call.path, &bytes, false)?;
     call.workspace.remember(call.path, &bytes);

@@ -6,19 +6,15 @@ use std::{
     path::Path,
 };
 
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+
 use crate::tool::BoxError;
 
 /// A larger file can be read and searched, but not changed.
 pub(super) const LARGEST: u64 = 16 << 20;
 
-#[derive(Clone, Copy, Default)]
-pub(super) enum Encoding {
-    #[default]
-    Utf8,
-    MarkedUtf8,
-    Utf16Le,
-    Utf16Be,
-}
+/// The encoding that a file's byte order mark names. A file without one is UTF-8.
+pub(super) type Mark = Option<&'static Encoding>;
 
 /// Opening a pipe or a device could wait for ever.
 pub(super) fn open(path: &Path) -> Result<(File, u64), BoxError> {
@@ -47,31 +43,23 @@ pub(crate) fn read(path: &Path, largest: u64) -> Result<String, BoxError> {
 }
 
 /// Never guesses, so that encoding the text again gives the same bytes.
-pub(super) fn decode(bytes: &[u8]) -> Result<(String, Encoding), BoxError> {
-    let utf8 = |bytes: &[u8]| String::from_utf8(bytes.into()).ok();
-    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| match bytes.as_chunks() {
-        (pairs, []) => {
-            char::decode_utf16(pairs.iter().copied().map(unit)).collect::<Result<String, _>>().ok()
-        }
-        _ => None,
-    };
-    let (text, encoding) = match bytes {
-        [0xEF, 0xBB, 0xBF, rest @ ..] => (utf8(rest), Encoding::MarkedUtf8),
-        [0xFF, 0xFE, rest @ ..] => (utf16(rest, u16::from_le_bytes), Encoding::Utf16Le),
-        [0xFE, 0xFF, rest @ ..] => (utf16(rest, u16::from_be_bytes), Encoding::Utf16Be),
-        _ => (utf8(bytes), Encoding::Utf8),
-    };
+pub(super) fn decode(bytes: &[u8]) -> Result<(String, Mark), BoxError> {
+    let (mark, length) = Encoding::for_bom(bytes).unzip();
+    let text = mark
+        .unwrap_or(UTF_8)
+        .decode_without_bom_handling_and_without_replacement(&bytes[length.unwrap_or(0)..]);
     let text = text.filter(|text| !text.contains('\0'));
-    Ok((text.ok_or("it is not text in UTF-8, or in UTF-16 with a byte order mark")?, encoding))
+    Ok((text.ok_or("it is not text in UTF-8, or in UTF-16 with a byte order mark")?.into(), mark))
 }
 
-pub(super) fn encode(text: &str, encoding: Encoding) -> Vec<u8> {
+/// encoding_rs writes no UTF-16.
+pub(super) fn encode(text: &str, mark: Mark) -> Vec<u8> {
     let units = || [0xFEFF].into_iter().chain(text.encode_utf16());
-    match encoding {
-        Encoding::Utf8 => text.into(),
-        Encoding::MarkedUtf8 => format!("\u{FEFF}{text}").into(),
-        Encoding::Utf16Le => units().flat_map(u16::to_le_bytes).collect(),
-        Encoding::Utf16Be => units().flat_map(u16::to_be_bytes).collect(),
+    match mark {
+        None => text.into(),
+        Some(encoding) if encoding == UTF_16LE => units().flat_map(u16::to_le_bytes).collect(),
+        Some(encoding) if encoding == UTF_16BE => units().flat_map(u16::to_be_bytes).collect(),
+        Some(_) => format!("\u{FEFF}{text}").into(),
     }
 }
 

@@ -21,9 +21,9 @@ pub(super) fn run(call: &FileCall) -> Result<String, BoxError> {
         let old = text_file::load(call.path, text_file::LARGEST)?;
         call.workspace.check_seen(call.path, &old)?;
         // Read shows neither the encoding nor the line endings, so the model cannot mean to change them.
-        let (old, encoding) = text_file::decode(&old).unwrap_or_default();
+        let (old, mark) = text_file::decode(&old).unwrap_or_default();
         let is_crlf = old.matches("\r\n").count() * 2 > old.matches('\n').count();
-        text_file::encode(&if is_crlf { text_file::with_crlf(content) } else { content.into() }, encoding)
+        text_file::encode(&if is_crlf { text_file::with_crlf(content) } else { content.into() }, mark)
     };
     call.go_on()?;
     text_file::save(call.path, &bytes, is_new)?;
