@@ -67,11 +67,6 @@ impl<T> Call<T> {
     pub(crate) fn with_file(self, key: &'static str, file: Vec<u8>) -> Self {
         self.invocation.with_file(key, file).into()
     }
-
-    /// The same call, for a caller that wants JSON text in place of Rust values.
-    pub fn into_untyped(self) -> Invocation {
-        self.invocation
-    }
 }
 
 impl<T: Output> Call<T> {

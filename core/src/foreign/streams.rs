@@ -42,6 +42,11 @@ macro_rules! respond_stream {
 
         #[uniffi::export]
         impl $name {
+            /// The pieces of the reply's text that have arrived. It passes over other events.
+            async fn next_text(&self) -> $crate::foreign::Result<Option<Vec<String>>> {
+                self.0.read(|turn, context| std::pin::pin!(turn.next_text()).poll(context)).await
+            }
+
             /// Passes over any remaining events, and gives the outcome of the turn.
             async fn result(&self) -> $crate::foreign::Result<$result> {
                 self.0.read(|turn, context| std::pin::pin!(turn.result()).poll(context)).await

@@ -74,6 +74,15 @@ pub enum RespondFrame<'a> {
     Event(UnreadEvent<'a>),
 }
 
+impl RespondFrame<'_> {
+    pub fn kind(&self) -> EventKind {
+        match self {
+            Self::Text(_) => EventKind::Chunk,
+            Self::Event(event) => event.kind,
+        }
+    }
+}
+
 /// An event that costs nothing until it is decoded. Each `run` event repeats the whole reply so far.
 #[derive(Clone, Copy)]
 pub struct UnreadEvent<'a> {

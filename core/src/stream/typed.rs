@@ -37,6 +37,12 @@ enum Waiting {
     Other(Box<TavernRespondStreamEvent>),
 }
 
+impl Waiting {
+    fn into_text(self) -> Option<String> {
+        if let Self::Chunk(text) = self { Some(text) } else { None }
+    }
+}
+
 impl From<Waiting> for TavernRespondStreamEvent {
     fn from(event: Waiting) -> Self {
         match event {
@@ -66,6 +72,22 @@ impl<T> RespondStream<T> {
         self.events.take_batch()
     }
 
+    /// The pieces of the reply's text that have arrived, or `None` after the last. It passes over other events.
+    pub async fn next_text(&mut self) -> Result<Option<Vec<String>>> {
+        let mut pieces: Vec<_> = self.events.events.drain(..).filter_map(Waiting::into_text).collect();
+        let operation = self.reader.operation();
+        while pieces.is_empty() && self.events.end.is_none() {
+            let read = self.reader.read(|frame| {
+                if frame.kind() == EventKind::Chunk {
+                    pieces.extend(typed_event(frame, operation)?.and_then(Waiting::into_text));
+                }
+                Ok(())
+            });
+            self.events.note(read.await);
+        }
+        if pieces.is_empty() { self.events.ending() } else { Ok(Some(pieces)) }
+    }
+
     /// The reply as far as it has streamed.
     pub fn partial_text(&self) -> String {
         self.reader.partial_text()
@@ -85,22 +107,14 @@ impl<T> RespondStream<T> {
     }
 
     fn poll_fill(&mut self, context: &mut Context<'_>) -> Poll<()> {
-        poll_respond(&mut self.reader, &mut self.events, context)
-    }
-}
-
-fn poll_respond(
-    reader: &mut RespondReader,
-    backlog: &mut Backlog<Waiting>,
-    context: &mut Context<'_>,
-) -> Poll<()> {
-    let operation = reader.operation();
-    backlog.poll_fill(|events| {
-        reader.poll_read(context, &mut |frame| {
-            events.extend(typed_event(frame, operation)?);
-            Ok(())
+        let operation = self.reader.operation();
+        self.events.poll_fill(|events| {
+            self.reader.poll_read(context, &mut |frame| {
+                events.extend(typed_event(frame, operation)?);
+                Ok(())
+            })
         })
-    })
+    }
 }
 
 fn typed_event(frame: RespondFrame<'_>, operation: &Operation) -> Result<Option<Waiting>> {
@@ -120,7 +134,10 @@ fn typed_event(frame: RespondFrame<'_>, operation: &Operation) -> Result<Option<
                 EventKind::Error => from_public(json).map(Event::Error),
                 EventKind::Done => from_public(json).map(Event::Done),
             };
-            event.map(|event| Waiting::Other(Box::new(event)))
+            event.map(|event| match event {
+                Event::Chunk(payload) => Waiting::Chunk(payload.chunk),
+                other => Waiting::Other(Box::new(other)),
+            })
         }
     };
     event.map(Some).map_err(|mismatch| operation.unreadable(&mismatch))
@@ -216,10 +233,14 @@ impl<Event> Backlog<Event> {
 
     fn take_batch<Taken: From<Event>>(&mut self) -> Result<Option<Vec<Taken>>> {
         if self.events.is_empty() {
-            self.take_error().map_or(Ok(None), Err)
+            self.ending()
         } else {
             Ok(Some(self.events.drain(..MOST_ITEMS.min(self.events.len())).map(Taken::from).collect()))
         }
+    }
+
+    fn ending<Batch>(&mut self) -> Result<Option<Batch>> {
+        self.take_error().map_or(Ok(None), Err)
     }
 
     /// A stream gives its error once, and then ends.

@@ -1,7 +1,7 @@
 /// A stream from the server, to be iterated once. However the loop ends, by `break`, an error or the task's
 /// cancellation, the connection is closed.
 public protocol BatchedSequence: AsyncSequence, Sendable {
-    /// All that has arrived, or nil at the end. It waits only when nothing has.
+    /// What has arrived, or nil at the end. It waits only when nothing has.
     func nextBatch() async throws -> [Element]?
 
     /// Closes the connection. A loop that is still running gets `TavernError.Cancelled`.
@@ -14,10 +14,8 @@ extension BatchedSequence {
     }
 
     /// The same items, as many at a time as have arrived: one redraw for a burst.
-    public var batches: MappedBatches<[Element]> { mapBatches { [$0] } }
-
-    func mapBatches<Item>(_ transform: @escaping @Sendable ([Element]) -> [Item]) -> MappedBatches<Item> {
-        MappedBatches(nextBatch: { try await self.nextBatch().map(transform) }, cancel: { self.cancel() })
+    public var batches: MappedBatches<[Element]> {
+        MappedBatches(nextBatch: { try await self.nextBatch().map { [$0] } }, cancel: { self.cancel() })
     }
 }
 

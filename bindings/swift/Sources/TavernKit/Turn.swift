@@ -4,15 +4,14 @@ public protocol Turn: BatchedSequence where Element == TavernRespondStreamEvent 
 
     /// Passes over any remaining events, and gives the outcome of the turn.
     func result() async throws -> Outcome
+
+    /// The pieces of text that have arrived, or nil at the end. It passes over other events.
+    func nextText() async throws -> [String]?
 }
 
 extension Turn {
     /// Only the pieces of the reply's text.
     public var text: MappedBatches<String> {
-        mapBatches { events in
-            events.compactMap { event in
-                if case .chunk(let piece) = event { piece.chunk } else { nil }
-            }
-        }
+        MappedBatches(nextBatch: { try await self.nextText() }, cancel: { self.cancel() })
     }
 }

@@ -138,3 +138,32 @@ async fn a_project_stream_skips_heartbeats_and_closes_after_an_error() {
     server.until(|seen| seen.hang_ups == 1).await;
     assert!(events.next().await.is_none());
 }
+
+#[tokio::test]
+async fn text_alone_follows_on_from_a_batch_of_at_most_1024_events() {
+    let words: Vec<_> = (0..3000).map(|number| number.to_string()).collect();
+    let summary = "event: summary\ndata: {\"summaries\":[\"So far\"]}\n\n";
+    let spaced = "event: chunk\ndata: { \"chunk\": \"last\" }\n\n";
+    let burst = words.iter().map(|word| chunk(word)).collect::<String>() + summary + spaced + DONE;
+    let server = Server::answering([Reply::events(burst)]).await;
+    let mut stream = open(&server).await;
+
+    let taken = stream.next_batch().await.unwrap().unwrap().len();
+    assert!((1..=1024).contains(&taken), "{taken}");
+    let mut rest = Vec::new();
+    while let Some(pieces) = stream.next_text().await.unwrap() {
+        rest.extend(pieces);
+    }
+    assert_eq!(rest, [&words[taken..], &["last".into()]].concat());
+    assert_eq!(stream.result().await.unwrap().summaries, ["So far"]);
+}
+
+#[tokio::test]
+async fn text_alone_is_given_before_the_error_that_follows_it() {
+    let failure = "event: error\ndata: {\"code\":\"generation_timeout\",\"message\":\"Slow\"}\n\n";
+    let server = Server::answering([Reply::events(chunk("Fog") + failure)]).await;
+    let mut stream = open(&server).await;
+    assert_eq!(stream.next_text().await.unwrap().unwrap(), ["Fog"]);
+    assert_eq!(stream.next_text().await.unwrap_err().code.as_deref(), Some("generation_timeout"));
+    assert_eq!(stream.next_text().await.unwrap(), None);
+}
