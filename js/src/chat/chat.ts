@@ -3,6 +3,7 @@ import type { Call } from "../bridge/call.js";
 import type { TavernClient } from "../client/client.js";
 import { Connection } from "../client/connection.js";
 import type { TavernError } from "../errors.js";
+import { guarded } from "../guarded.js";
 import { type ChatSnapshot, LOADING, type Patch, patched } from "./snapshot.js";
 
 /** Each promise says whether its order was carried out, once the snapshot shows it. Why not is in the snapshot. */
@@ -40,16 +41,7 @@ export function createChat(client: TavernClient, options: ChatOptions): Chat {
 
   const publish = (next: ChatSnapshot): void => {
     snapshot = next;
-    for (const listener of listeners) {
-      try {
-        listener(next);
-      } catch (thrown) {
-        // It is reported, and costs neither the turn nor the other listeners.
-        queueMicrotask(() => {
-          throw thrown;
-        });
-      }
-    }
+    for (const listener of listeners) guarded(() => listener(next));
   };
 
   const message = (topic: string, payload: unknown, call: Call): void => {

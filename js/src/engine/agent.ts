@@ -1,8 +1,8 @@
 // The shortest path from a prompt to its reply.
+import { guarded } from "../guarded.js";
 import { type Handle, begin, encodeArguments, later, now, own, valueOf } from "./core/calls.js";
 import { listen } from "./core/feed.js";
 import { loading } from "./core/load.js";
-import { guarded } from "./errors.js";
 import { type SessionEventType, type SessionStreamEvent, eventFeed, unpack } from "./events.js";
 import { type ModelSource, type TokenUsage, type UserMessageContent, encodeSource } from "./model.js";
 import { type SessionOptions, encodeOptions } from "./options.js";

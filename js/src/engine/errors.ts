@@ -79,14 +79,3 @@ export class AgentError extends Error implements AgentErrorInfo {
     Object.assign(this, rest);
   }
 }
-
-/** A listener's exception is the application's to see, and must not stop the others from hearing. */
-export function guarded(listen: () => void): void {
-  try {
-    listen();
-  } catch (thrown) {
-    queueMicrotask(() => {
-      throw thrown;
-    });
-  }
-}

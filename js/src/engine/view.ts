@@ -1,7 +1,7 @@
 // A session's events, as the state of a screen and as lines of a log.
+import { guarded } from "../guarded.js";
 import { type Handle, now, own } from "./core/calls.js";
 import { listen } from "./core/feed.js";
-import { guarded } from "./errors.js";
 import type { SessionStreamEvent } from "./events.js";
 import type { MessageInput } from "./model.js";
 import { type ViewPatch, type ViewState, patched } from "./view-state.js";

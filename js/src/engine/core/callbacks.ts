@@ -2,7 +2,8 @@
 // kept until the engine lets go of it.
 import type { EnginePort } from "../../bridge/port.js";
 import type { Switchboard } from "../../bridge/switchboard.js";
-import { EngineError, guarded } from "../errors.js";
+import { guarded } from "../../guarded.js";
+import { EngineError } from "../errors.js";
 
 type Callback = (this: Errand | undefined, ...args: unknown[]) => unknown;
 type Summons = [scope: number, index: number, args: unknown[]];
