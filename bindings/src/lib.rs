@@ -9,4 +9,9 @@ mod engine;
 // uniffi's macros look for it at the root of the crate.
 pub use kit::UniFfiTag;
 
+/// A result is thousands of short strings that live for one call, which the system's allocator is slow at.
+#[cfg(not(any(target_os = "android", target_vendor = "apple")))]
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 kit::uniffi_reexport_scaffolding!();

@@ -21,7 +21,7 @@ use crate::{
 /// Cargo's profile for the suites and the generator.
 const TEST_PROFILE: &str = "foreign";
 
-pub const RELEASE_PROFILE: &str = "foreign-release";
+pub const PHONE_PROFILE: &str = "phone";
 
 const GENERATOR: &str = "tavern-bindings-generator";
 
@@ -61,9 +61,9 @@ impl Bindings {
     }
 
     fn for_release(features: &str) -> Result<Self> {
-        build_library(RELEASE_PROFILE, features).run()?;
+        build_library("release", features).run()?;
         cargo(["build", "--package", GENERATOR, "--profile", TEST_PROFILE]).run()?;
-        Self::generate(RELEASE_PROFILE)
+        Self::generate("release")
     }
 
     fn generate(profile: &str) -> Result<Self> {

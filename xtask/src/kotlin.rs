@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use crate::{
     bench,
     folder::{remove, sync},
-    foreign::{self, Bindings, RELEASE_PROFILE},
+    foreign::{self, Bindings, PHONE_PROFILE},
     process::Run,
     toolchain::{self, Unavailable},
     workspace::{self, VERSION, cargo},
@@ -89,7 +89,7 @@ pub fn dist_aar() -> Result<()> {
 
     let mut ndk = cargo(["ndk", "-t", "arm64-v8a", "-t", "armeabi-v7a", "-t", "x86_64"]);
     ndk.args(["--platform", "21", "-o"]).arg(content.join("jni"));
-    ndk.args(["build", "--package", "tavern-bindings", "--profile", RELEASE_PROFILE]);
+    ndk.args(["build", "--package", "tavern-bindings", "--profile", PHONE_PROFILE]);
     ndk.args(["--features", &foreign::phone_features()]).run()?;
 
     library(&bindings, &build)?.arg("package").run()?;

@@ -10,7 +10,7 @@ use anyhow::{Context, Result};
 use crate::{
     bench,
     folder::{remove, sync},
-    foreign::{self, Bindings, RELEASE_PROFILE},
+    foreign::{self, Bindings, PHONE_PROFILE},
     process::Run,
     toolchain::{self, Swift, Unavailable},
     workspace::{self, cargo},
@@ -81,7 +81,7 @@ pub fn dist_xcframework() -> Result<()> {
             let mut build = cargo([
                 "rustc",
                 "--profile",
-                RELEASE_PROFILE,
+                PHONE_PROFILE,
                 "--package",
                 "tavern-bindings",
                 "--crate-type",
@@ -89,7 +89,7 @@ pub fn dist_xcframework() -> Result<()> {
             ]);
             build.args(["--target", target, "--features", &foreign::phone_features()]);
             build.env("IPHONEOS_DEPLOYMENT_TARGET", "15.0").env("MACOSX_DEPLOYMENT_TARGET", "12.0").run()?;
-            merge.arg(workspace::target().join(target).join(RELEASE_PROFILE).join("libtavern_kit.a"));
+            merge.arg(workspace::target().join(target).join(PHONE_PROFILE).join("libtavern_kit.a"));
         }
         let slice = bindings.scratch.join(format!("libtavern_kit-{}.a", targets[0]));
         merge.args(["-create", "-output"]).arg(&slice).run()?;

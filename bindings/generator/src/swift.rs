@@ -3,7 +3,7 @@ use anyhow::Result;
 use crate::amend::{Stream, replace, replace_lines, streams};
 
 pub fn amend(code: String) -> Result<String> {
-    let mut code = copy_bytes_in_bulk(forward_cancellation(code)?)?;
+    let mut code = use_buffers_in_place(forward_cancellation(code)?)?;
     let item = ["open func nextBatch()async throws  -> [", "]?  {"];
     for Stream { class, item, outcome } in streams(&code, item, ["open func result()async throws  -> ", " "])?
     {
@@ -39,9 +39,26 @@ fn forward_cancellation(code: String) -> Result<String> {
     .try_fold(code, |code, (old, new)| replace(code, old, new))
 }
 
-/// uniffi takes a step for each byte of a string or a body, which makes a debug build crawl.
-fn copy_bytes_in_bulk(code: String) -> Result<String> {
-    let unfilled = "[UInt8](unsafeUninitializedCapacity: count) { $1 = count }";
-    let code = replace(code, "[UInt8](repeating: 0, count: count)", unfilled)?;
-    replace(code, "writeBytes(&buf, value)\n", "value.withUnsafeBytes { buf.append(contentsOf: $0) }\n")
+/// uniffi reads Rust's buffer through `Data`, with an array for each string, and writes a body a byte at a time.
+fn use_buffers_in_place(code: String) -> Result<String> {
+    let copy_of_bytes = "    var value = [UInt8](repeating: 0, count: count)
+    value.withUnsafeMutableBufferPointer({ buffer in
+        reader.data.copyBytes(to: buffer, from: range)
+    })";
+    let copy_of_integer = "    var value: T = 0
+    let _ = withUnsafeMutableBytes(of: &value, { reader.data.copyBytes(to: $0, from: range)})";
+    [
+        ("(data: Data, offset: Data.Index)", "(data: UnsafeRawBufferPointer, offset: Int)"),
+        ("createReader(data: Data)", "createReader(data: UnsafeRawBufferPointer)"),
+        ("Data(rustBuffer: buf)", "UnsafeRawBufferPointer(start: buf.data, count: Int(buf.len))"),
+        ("count: Int) throws -> Array<UInt8>", "count: Int) throws -> UnsafeRawBufferPointer"),
+        (copy_of_bytes, "    let value = UnsafeRawBufferPointer(rebasing: reader.data[range])"),
+        (
+            copy_of_integer,
+            "    let value = reader.data.loadUnaligned(fromByteOffset: reader.offset, as: T.self)",
+        ),
+        ("writeBytes(&buf, value)\n", "value.withUnsafeBytes { buf.append(contentsOf: $0) }\n"),
+    ]
+    .into_iter()
+    .try_fold(code, |code, (old, new)| replace(code, old, new))
 }

@@ -49,9 +49,7 @@ class OkHttpTransport(client: OkHttpClient = OkHttpClient()) : HttpTransport {
 /** OkHttp blocks a thread for each open call. They are not taken from the 64 that the app's own I/O shares. */
 private val readers = CoroutineScope(Dispatchers.IO.limitedParallelism(4096))
 
-private const val PIECE_BYTES = 8192L
-
-/** How far the socket is read ahead of the client: at most 2 MiB. */
+/** How far the socket is read ahead of the client: 2 MiB, since Okio reads 8 KiB at a time. */
 private const val PIECES_AHEAD = 256
 
 private class OkHttpCall(http: OkHttpClient, request: HttpRequest) : HttpCall {
@@ -60,7 +58,9 @@ private class OkHttpCall(http: OkHttpClient, request: HttpRequest) : HttpCall {
     /** Settled once, so that a request is never sent after it was reported as not sent. */
     private val connected = CompletableDeferred<Boolean>()
     private val head = CompletableDeferred<HttpResponse>()
-    private val pieces = Channel<ByteArray>(PIECES_AHEAD)
+
+    /** One buffer takes over another's bytes without copying them. */
+    private val pieces = Channel<Buffer>(PIECES_AHEAD)
     private var retryAfter: String? = null
 
     private val call = http.newCall(
@@ -102,8 +102,8 @@ private class OkHttpCall(http: OkHttpClient, request: HttpRequest) : HttpCall {
         retryAfter?.let { headers["retry-after"] = it }
         head.complete(HttpResponse(response.code, headers))
 
-        val piece = Buffer()
-        while (response.body.source().read(piece, PIECE_BYTES) >= 0) pieces.send(piece.readByteArray())
+        val body = response.body.source()
+        while (!body.exhausted()) pieces.send(Buffer().apply { writeAll(body.buffer) })
     }
 
     override suspend fun response(): HttpResponse {
@@ -117,8 +117,8 @@ private class OkHttpCall(http: OkHttpClient, request: HttpRequest) : HttpCall {
     override suspend fun read(): ByteArray? {
         val first = pieces.receiveCatching()
         first.exceptionOrNull()?.let { throw it }
-        val arrived = Buffer().write(first.getOrNull() ?: return null)
-        repeat(PIECES_AHEAD) { arrived.write(pieces.tryReceive().getOrNull() ?: return arrived.readByteArray()) }
+        val arrived = first.getOrNull() ?: return null
+        repeat(PIECES_AHEAD) { arrived.writeAll(pieces.tryReceive().getOrNull() ?: return arrived.readByteArray()) }
         return arrived.readByteArray()
     }
 
