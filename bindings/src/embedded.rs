@@ -23,6 +23,12 @@ pub struct EmbeddedOptions {
     /// In tokens.
     #[uniffi(default)]
     pub context_window: Option<u32>,
+    /// The largest card for `imports().character`; 200,000 by default.
+    #[uniffi(default)]
+    pub max_card_bytes: Option<u32>,
+    /// The largest request to `imports().chat`; 1 MiB by default.
+    #[uniffi(default)]
+    pub max_chat_bytes: Option<u32>,
 }
 
 /// The chat part of the API, answered in this process on SQLite. It stays open while any client of it does.
@@ -34,11 +40,18 @@ impl EmbeddedServer {
     /// Opens the data, which blocks. `http` carries the requests to the model.
     #[uniffi::constructor]
     fn new(options: EmbeddedOptions, http: Arc<dyn HttpTransport>) -> Result<Self> {
-        let EmbeddedOptions { folder, model_url: url, model, model_key: key, context_window } = options;
+        let EmbeddedOptions { folder, model_url: url, model, model_key: key, context_window, .. } = options;
         let transport = Some(Arc::new(http) as _);
         let model = ModelOptions { url, model, key, context_window, transport, ..Default::default() };
         let model = Some(model.or_env()?.build()?);
-        let opened = Embedded::open(Options { folder: folder.map(Into::into), model, ..Default::default() });
+        let defaults = Options::default();
+        let opened = Embedded::open(Options {
+            folder: folder.map(Into::into),
+            model,
+            max_card_bytes: options.max_card_bytes.map_or(defaults.max_card_bytes, |bytes| bytes as usize),
+            max_chat_bytes: options.max_chat_bytes.map_or(defaults.max_chat_bytes, |bytes| bytes as usize),
+            ..defaults
+        });
         Ok(Self(opened.map_err(|cause| Error::invalid_input(cause.to_string()))?))
     }
 

@@ -44,6 +44,21 @@ class ScenarioTest {
     }
 
     @Test
+    fun `a server in process takes a large card and a long chat when it is told to`() = test {
+        val text = "a".repeat(1 shl 20)
+        val card = ImportsCharacterInput(payload = readCard("""{"name":"Ira","description":"$text"}""".toByteArray()).payload)
+        val chat = ImportChatInput(data = """{"name":"Ira","is_user":false,"mes":"$text"}""")
+        val (usual, raised) = listOf(null, 2u shl 20).map {
+            EmbeddedServer(EmbeddedOptions(maxCardBytes = it, maxChatBytes = it), OkHttpTransport()).client()
+        }
+        assertEquals(413, assertFailsWith<TavernException.Api> { usual.imports().character(card) }.status)
+        assertEquals(413, assertFailsWith<TavernException.Api> { usual.imports().chat(chat) }.status)
+        raised.imports().character(card)
+        raised.imports().chat(chat)
+        assertEquals(2, raised.sessions().list().size)
+    }
+
+    @Test
     fun `a file that is not a card is refused with the cause`() {
         val error = assertFailsWith<TavernException.InvalidInput> { readCard("{\"name\":".toByteArray()) }
         assertContains(error.message, "JSON")
