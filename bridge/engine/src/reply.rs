@@ -67,11 +67,19 @@ async fn relay(
     link: Link,
 ) -> Result<String, Failure> {
     let mut ahead = 0;
-    while let Some(batch) = stream.try_next().await? {
+    loop {
+        let next = match stream.try_next().now_or_never() {
+            Some(ready) => ready,
+            None => {
+                // Until it hears this, Node must not end: more may be on its way.
+                link.post("waiting", b"null");
+                stream.try_next().await
+            }
+        };
+        let Some(batch) = next? else { return Ok("null".into()) };
         link.post("batch", batch.as_bytes());
         link.pace(&mut ahead, batch.len()).await;
     }
-    Ok("null".into())
 }
 
 async fn finish(work: impl Future<Output = Result<String, Failure>>) -> tavern_kit::Result<Vec<u8>> {

@@ -167,6 +167,28 @@ onEachEngine(({ createSession, createAgent, prompt, defineTool, defineSkill, Eng
   });
 });
 
+test("the process does not end while a loop still has events to get", async () => {
+  const program = `
+    import { createSession } from "tavern-kit/engine";
+    import { setImmediate } from "node:timers/promises";
+    let heard = 0;
+    for (let round = 0; round < 150; round++) {
+      const text = "a".repeat(round % 10 ? 1 : 300_000);
+      const session = await createSession({ client: { stream: () => [{ type: "text", text }] } });
+      await session.send("Hi");
+      await session.idle();
+      if (round % 3) await session.closeAsync();
+      for await (const { type } of session.events) {
+        await setImmediate();
+        if (type === "turn.completed") session.close();
+        if (type === "session.ended") heard++;
+      }
+    }
+    console.log(heard);`;
+  const { stdout } = await promisify(execFile)(process.execPath, ["--input-type=module", "-e", program]);
+  assert.equal(stdout, "150\n");
+});
+
 test("a turn keeps the process alive through a collection, and an idle session does not", async () => {
   const program = `
     import { createSession, createSessionView } from "tavern-kit/engine";

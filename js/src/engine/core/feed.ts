@@ -1,5 +1,5 @@
 import { Backlog } from "../../bridge/backlog.js";
-import type { Call, Listener } from "../../bridge/call.js";
+import type { Call } from "../../bridge/call.js";
 import { begin, encodeArguments, valueOf } from "./calls.js";
 
 // By a registered symbol, the events of one copy of the package serve the view of another.
@@ -25,16 +25,15 @@ export class Feed<Item> implements AsyncIterable<Item> {
   [Symbol.asyncIterator](): AsyncIterator<Item, void, undefined> {
     const { unpack, signal } = this.#source;
     const backlog = new Backlog<Item>();
-    const message = (_: string, batch: unknown): void =>
-      backlog.append(unpack ? unpack(batch as unknown[]) : (batch as Item[]));
-    const call = this.#open({ message, isBehind: () => backlog.isBehind() });
+    const hear = (batch: unknown[]): void => backlog.append(unpack ? unpack(batch) : (batch as Item[]));
+    const call = this.#open(hear, () => backlog.isBehind());
     return backlog.read(call, signal, valueOf(call));
   }
 
   /** Hands over each batch as it crossed. It gives the function that stops listening. */
   [LISTEN](hear: (batch: unknown[]) => void, fail: (error: unknown) => void): () => void {
     let isStopped = false;
-    const call = this.#open({ message: (_, batch) => hear(batch as unknown[]) });
+    const call = this.#open(hear, () => false);
     valueOf(call).catch((error: unknown) => isStopped || fail(error));
     return () => {
       isStopped = true;
@@ -42,11 +41,13 @@ export class Feed<Item> implements AsyncIterable<Item> {
     };
   }
 
-  #open(listener: Listener): Call {
+  #open(hear: (batch: unknown[]) => void, isBehind: () => boolean): Call {
     const { method, args, isIdle = false, signal } = this.#source;
-    const call = begin(method, encodeArguments(args), { listener, signal });
-    call.setIdle(isIdle);
-    return call;
+    const message = (topic: string, batch: unknown, call: Call): void => {
+      call.setIdle(isIdle && topic === "waiting");
+      if (topic === "batch") hear(batch as unknown[]);
+    };
+    return begin(method, encodeArguments(args), { listener: { message, isBehind }, signal });
   }
 }
 
