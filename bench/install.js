@@ -1,5 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { cpSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "rolldown";
@@ -18,5 +19,7 @@ export async function install(tarballs, peers = []) {
   });
   cpSync(new URL("workloads", import.meta.url), join(cwd, "workloads"), { recursive: true });
   await build({ cwd, input: "workloads/index.js", platform: "browser", output: { file: "browser.js" } });
+  await build({ cwd, input: "workloads/growth/page.js", platform: "browser", output: { file: "growth.js" } });
+  cpSync(createRequire(project).resolve("tavern-kit/engine/engine.wasm"), join(cwd, "engine.wasm"));
   return project;
 }

@@ -2,6 +2,7 @@
 // BENCH_ONLY=burst,timeline picks workloads, and BENCH_RUNS sets how often each side runs.
 import assert from "node:assert/strict";
 import { reportDownload } from "./download.js";
+import { reportGrowth } from "./growth.js";
 import { hosts } from "./hosts.js";
 import { install } from "./install.js";
 import { reportLeaks } from "./leaks.js";
@@ -70,6 +71,6 @@ for (const [name, { title, targets, peers = ["lean JS"] }] of Object.entries((aw
 }
 if (wanted("startup")) await reportStartup(project, baseUrl);
 if (wanted("storage")) await (await workload("storage")).reportStorage();
-if (wanted("growth")) await (await workload("growth")).reportGrowth(baseUrl);
+if (wanted("growth")) await reportGrowth(project, baseUrl);
 if (wanted("leaks")) await reportLeaks(project, baseUrl);
 if (wanted("download")) await reportDownload(project, baseUrl);

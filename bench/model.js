@@ -1,4 +1,4 @@
-// An OpenAI-compatible model that takes no time. Its name says what it does.
+// An OpenAI-compatible model that takes no time. Its name says what it does, or how many deltas it sends.
 import { tokens } from "./wire.js";
 
 const frame = (delta, reason = null, more = {}) =>
@@ -25,5 +25,7 @@ export async function answerAsModel(request, response, language) {
   const step = messages.filter(({ role }) => role === "tool").length;
   response.writeHead(200, { "content-type": "text/event-stream" });
   if (model === "loop" && step < 20) return response.end(calling(step));
-  response.end((made[language + model] ??= saying(language, { deltas: 20_000, turn: 100 }[model] ?? 3)));
+  response.end(
+    (made[language + model] ??= saying(language, { deltas: 20_000, turn: 100 }[model] ?? (Number(model) || 3))),
+  );
 }

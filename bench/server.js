@@ -65,6 +65,7 @@ const server = createServer((request, response) => {
 
   if (language === "") return send("text/html", Buffer.from("<!doctype html>"));
   if (language.endsWith(".js")) return send("text/javascript", readFileSync(new URL(language, process.argv[2])));
+  if (language.endsWith(".wasm")) return send("application/wasm", readFileSync(new URL(language, process.argv[2])));
   if (id === "chat") return void answerAsModel(request, response, language);
   if (!id) return response.writeHead(404).end();
   if (action === "active-run") return json(() => ({ data: { session_id: id, active_run: null } }));

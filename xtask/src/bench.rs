@@ -28,6 +28,10 @@ pub fn server() -> Result<()> {
     Postgres::start().and_then(|postgres| postgres.describe_to(&mut bench).run())
 }
 
+pub fn limits() -> Result<()> {
+    on_packed_package("limits")?.run()
+}
+
 pub fn soak() -> Result<()> {
     on_packed_package("soak")?.run()
 }

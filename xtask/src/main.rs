@@ -63,6 +63,7 @@ const BENCHMARKS: &[Task] = &[
     Task::new("server", bench::server),
     Task::new("kotlin", kotlin::bench),
     Task::new("swift", swift::bench),
+    Task::new("limits", bench::limits).on_request(),
     Task::new("soak", bench::soak).on_request(),
 ];
 

@@ -59,5 +59,6 @@ fun main(): Unit = runBlocking {
         })
     }
     reportLeaks(TavernClient("$server/English"))
+    reportGrowth("$server/English")
     exitProcess(0)
 }

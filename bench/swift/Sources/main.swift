@@ -52,3 +52,4 @@ for language in ["English", "Chinese"] {
     }
 }
 try await reportLeaks(TavernClient(baseUrl: "\(server)/English"))
+try await reportGrowth("\(server)/English")
