@@ -34,6 +34,34 @@ async fn reasoning_is_heard_once_under_either_name() {
 }
 
 #[tokio::test]
+async fn a_delta_is_read_the_same_whatever_came_before_it() {
+    // Each begins or ends as another does.
+    let deltas = [
+        (r#""content":"a""#, "", "a"),
+        (r#""content":"\"龙\n""#, "", "\"龙\n"),
+        (r#""content":"""#, "", ""),
+        (r#""content":null"#, "", ""),
+        (r#""content":[{"text":"b"}]"#, "", "b"),
+        (r#""content":"\ud83d""#, "", "\u{FFFD}"),
+        (r#""content":"c","refusal":"d""#, "", "cd"),
+        (r#""content":"e","reasoning":"f""#, "f", "e"),
+        (r#""content":"","reasoning":"g""#, "g", ""),
+        (r#""reasoning_content":"h","reasoning":"g""#, "h", ""),
+        (r#""reasoning_content":"","reasoning":"g""#, "g", ""),
+        (r#""reasoning_content":7,"reasoning":"g""#, "g", ""),
+    ];
+    let mut random = fastrand::Rng::with_seed(11);
+    let (mut events, mut expected) = (String::new(), Heard::default());
+    for _ in 0..2000 {
+        let (fields, reasoning, text) = random.choice(deltas).unwrap();
+        events += &format!("data: {{\"choices\":[{{\"delta\":{{{fields}}}}}]}}\n\n");
+        expected.reasoning += reasoning;
+        expected.text += text;
+    }
+    assert_eq!(streamed(&[&events, DONE]).await.unwrap(), expected);
+}
+
+#[tokio::test]
 async fn inline_thinking_is_the_same_however_it_is_cut() {
     use InlineThinking::*;
     let mut random = fastrand::Rng::with_seed(5);

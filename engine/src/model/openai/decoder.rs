@@ -1,10 +1,9 @@
 //! Reads chat completions. Servers agree on little more than `choices[0].delta.content`.
 
-use serde::{Deserialize, de::IgnoredAny};
 use serde_json::Value;
 use tavern_kit::Result;
 
-use super::calls::Calls;
+use super::{calls::Calls, plain::PlainReader};
 use crate::model::{
     ContentBlock, InlineThinking, ModelEvent, ModelUsage,
     reply::{Decoder, Reply, reported, text},
@@ -14,35 +13,12 @@ use crate::model::{
 pub(super) struct CompletionDecoder {
     thinking: Splitter,
     calls: Calls,
-}
-
-#[derive(Deserialize)]
-struct PlainChunk {
-    choices: [PlainChoice; 1],
-    usage: Option<IgnoredAny>,
-    error: Option<IgnoredAny>,
-}
-
-#[derive(Deserialize)]
-struct PlainChoice {
-    delta: PlainDelta,
-    finish_reason: Option<IgnoredAny>,
-    error: Option<IgnoredAny>,
-}
-
-#[derive(Deserialize)]
-struct PlainDelta {
-    content: Option<String>,
-    reasoning_content: Option<String>,
-    reasoning: Option<String>,
-    tool_calls: Option<IgnoredAny>,
-    function_call: Option<IgnoredAny>,
-    refusal: Option<IgnoredAny>,
+    plain: PlainReader,
 }
 
 impl CompletionDecoder {
     pub fn new(thinking: InlineThinking) -> Self {
-        Self { thinking: Splitter::new(thinking), calls: Calls::default() }
+        Self { thinking: Splitter::new(thinking), calls: Calls::default(), plain: PlainReader::default() }
     }
 
     fn read(&mut self, completion: &Value, content_field: &str, reply: &mut Reply) -> Result<()> {
@@ -75,17 +51,11 @@ impl CompletionDecoder {
 
 impl Decoder for CompletionDecoder {
     fn read_plain_delta(&mut self, data: &[u8], reply: &mut Reply) -> Option<()> {
-        let PlainChunk { choices: [choice], usage, error } = serde_json::from_slice(data).ok()?;
-        let PlainChoice { delta, finish_reason, error: choice_error } = choice;
-        let rest =
-            [usage, error, finish_reason, choice_error, delta.tool_calls, delta.function_call, delta.refusal];
-        rest.iter().all(Option::is_none).then(|| {
-            let said = |piece: Option<String>| piece.filter(|piece| !piece.is_empty());
-            reply
-                .events
-                .extend(said(delta.reasoning_content).or(said(delta.reasoning)).map(ModelEvent::Reasoning));
-            said(delta.content).into_iter().for_each(|piece| self.thinking.push(piece, &mut reply.events));
-        })
+        match self.plain.read(data)? {
+            ModelEvent::Text(piece) => self.thinking.push(piece, &mut reply.events),
+            reasoning => reply.events.push(reasoning),
+        }
+        Some(())
     }
 
     fn read_event(&mut self, event: &Value, reply: &mut Reply) -> Result<()> {

@@ -3,6 +3,7 @@
 mod body;
 mod calls;
 mod decoder;
+mod plain;
 
 use std::sync::Arc;
 
