@@ -22,6 +22,7 @@ async function compare(host, task, names) {
   for (let run = 0; run <= RUNS; run++) {
     for (const { side, process, samples } of sides) {
       samples.push(await process.measure({ ...task, side }));
+      if (side === "floor") continue;
       assert.equal(samples[run].digest, sides[0].samples[run].digest, `${task.name}: ${side} disagrees with the kit`);
     }
   }
@@ -45,13 +46,15 @@ printHead(
   "peer ÷ kit, time",
   "target",
 );
-for (const [name, { title, targets, peers = ["lean JS"] }] of Object.entries((await workload("index")).workloads)) {
+for (const [name, { title, targets, floor, peers = ["lean JS"] }] of Object.entries(
+  (await workload("index")).workloads,
+)) {
   for (const [where, target] of Object.entries(wanted(name) ? targets : {})) {
     for (const language of ["English", "Chinese"]) {
       const [kit, ...others] = await compare(
         hosts[where](project, baseUrl),
         { name, baseUrl: `${baseUrl}/${language}` },
-        ["kit", ...peers],
+        ["kit", ...peers, ...(floor && where === "browser" ? ["floor"] : [])],
       );
       for (const { side, cpu, time } of others) {
         printRow(

@@ -5,10 +5,10 @@ const frame = (delta, reason = null, more = {}) =>
   `data: ${JSON.stringify({ id: "c1", object: "chat.completion.chunk", created: 1, model: "m", choices: [{ index: 0, delta, finish_reason: reason }], ...more })}\n\n`;
 const end = (reason) =>
   frame({}, reason, { usage: { prompt_tokens: 9, completion_tokens: 2, total_tokens: 11 } }) + "data: [DONE]\n\n";
-const saying = (language, count) =>
+const saying = (language, count, isPadded) =>
   Buffer.from(
     tokens(language, count)
-      .map((content) => frame({ content }))
+      .map((content, at) => frame({ content }, null, isPadded ? { obfuscation: at.toString(36) } : {}))
       .join("") + end("stop"),
   );
 const calling = (step) =>
@@ -25,7 +25,6 @@ export async function answerAsModel(request, response, language) {
   const step = messages.filter(({ role }) => role === "tool").length;
   response.writeHead(200, { "content-type": "text/event-stream" });
   if (model === "loop" && step < 20) return response.end(calling(step));
-  response.end(
-    (made[language + model] ??= saying(language, { deltas: 20_000, turn: 100 }[model] ?? (Number(model) || 3))),
-  );
+  const count = { deltas: 20_000, padded: 20_000, turn: 100 }[model] ?? (Number(model) || 3);
+  response.end((made[language + model] ??= saying(language, count, model === "padded")));
 }

@@ -1,6 +1,6 @@
 import { createChat } from "tavern-kit";
 import { inTurn } from "./client.js";
-import { streamTurn } from "./lean.js";
+import { receiveTurn, streamTurn } from "./lean.js";
 
 /** A subscriber that reads each state, at next to no cost. */
 function viewer() {
@@ -64,17 +64,20 @@ export const chatWorkloads = {
     targets: { Node: "4× CPU", browser: "4× CPU" },
     kit: (client) => kitTurns(client, "burst", 10),
     peer: (baseUrl) => peerTurns(baseUrl, "burst", 10),
+    floor: (baseUrl) => inTurn(10, () => receiveTurn(baseUrl, "burst")),
   },
   chatReads: {
     title: "50,000 chunks into the chat store, one a read",
     targets: { browser: "1.5× CPU" },
     kit: (client) => oneEventARead(() => kitTurns(client, "burst", 1)),
     peer: (baseUrl) => oneEventARead(() => peerTurns(baseUrl, "burst", 1)),
+    floor: (baseUrl) => oneEventARead(() => receiveTurn(baseUrl, "burst")),
   },
   chatRuns: {
     title: "a reply of 64,000 tokens with its run snapshots into the chat store, 3 times",
     targets: { Node: "4× CPU", browser: "4× CPU" },
     kit: (client) => kitTurns(client, "long", 3),
     peer: (baseUrl) => peerTurns(baseUrl, "long", 3),
+    floor: (baseUrl) => inTurn(3, () => receiveTurn(baseUrl, "long")),
   },
 };

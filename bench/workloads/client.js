@@ -1,4 +1,4 @@
-import { getSession, getTimeline, streamTurn } from "./lean.js";
+import { getData, getSession, getTimeline, receiveTurn, streamTurn } from "./lean.js";
 
 /** Counts and samples the chunks, at next to no cost. */
 function tally() {
@@ -50,11 +50,13 @@ export const clientWorkloads = {
     targets: { Node: "2× CPU", browser: "2× CPU" },
     kit: (client) => inTurn(10, () => kitTurn(client, "burst")),
     peer: (baseUrl) => inTurn(10, () => peerTurn(baseUrl, "burst")),
+    floor: (baseUrl) => inTurn(10, () => receiveTurn(baseUrl, "burst")),
   },
   timeline: {
     title: "a 600 KB timeline, 50 times",
     targets: { Node: "0.91× time", browser: "0.91× time" },
     kit: (client) => inTurn(50, () => client.sessions.timeline({ sessionId: "s1" })),
     peer: (baseUrl) => inTurn(50, () => getTimeline(baseUrl, "s1")),
+    floor: (baseUrl) => inTurn(50, () => getData(`${baseUrl}/sessions/s1/timeline`)),
   },
 };

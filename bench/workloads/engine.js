@@ -21,5 +21,6 @@ function workload(title, target, model, count) {
 
 export const engineWorkloads = {
   deltas: workload("a model's reply of 20,000 deltas, 3 times", "12× CPU", "deltas", 3),
+  padded: workload("the same, each padded differently as OpenAI's are", "12× CPU", "padded", 3),
   loop: workload("a tool loop of 20 steps, 20 times", "3× time", "loop", 20),
 };

@@ -6,7 +6,10 @@ import { clientWorkloads } from "./client.js";
 import { engineWorkloads } from "./engine.js";
 import { helperWorkloads } from "./helpers.js";
 
-/** Each has a `title`, its `targets` by host, and the same job done by `kit(client)` and `peer(baseUrl, name)`. */
+/**
+ * Each has a `title`, its `targets` by host, and the same job done by `kit(client)` and `peer(baseUrl, name)`.
+ * `floor(baseUrl)` is the part of it that no client in a page can spare.
+ */
 export const workloads = { ...clientWorkloads, ...chatWorkloads, ...helperWorkloads, ...engineWorkloads };
 
 let client;
@@ -19,7 +22,8 @@ export async function run({ name, side, baseUrl }) {
     if (globalThis.process && client.backend !== "native") throw new Error("The addon is not installed");
   }
   const began = performance.now();
-  result = await (side === "kit" ? workloads[name].kit(client, baseUrl) : workloads[name].peer(baseUrl, side));
+  const { kit, peer, floor } = workloads[name];
+  result = await (side === "kit" ? kit(client, baseUrl) : (side === "floor" ? floor : peer)(baseUrl, side));
   return performance.now() - began;
 }
 

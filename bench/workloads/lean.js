@@ -2,7 +2,7 @@
 
 import { createParser } from "eventsource-parser";
 
-async function getData(url) {
+export async function getData(url) {
   const response = await fetch(url);
   if (!response.ok) throw new Error(`status ${response.status}`);
   return (await response.json()).data;
@@ -63,6 +63,12 @@ const toFloor = (wire) => ({
 export async function getTimeline(baseUrl, sessionId) {
   const data = await getData(`${baseUrl}/sessions/${encodeURIComponent(sessionId)}/timeline`);
   return { sessionId: data.session_id, branchId: data.branch_id, floors: data.floors.map(toFloor) };
+}
+
+/** What any client in a page must pay: it receives a turn's bytes, and looks at none. */
+export async function receiveTurn(baseUrl, sessionId) {
+  const response = await fetch(`${baseUrl}/sessions/${sessionId}/respond/stream`, { method: "POST", body: "{}" });
+  for (const reader = response.body.getReader(); !(await reader.read()).done;);
 }
 
 /** Calls `onEvent(name, data)` for each event of a turn. */
