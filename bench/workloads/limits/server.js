@@ -1,4 +1,8 @@
 import { randomUUID } from "node:crypto";
+import { once } from "node:events";
+import { request } from "node:http";
+import { json } from "node:stream/consumers";
+import { setTimeout } from "node:timers/promises";
 import { AgentServer, RuntimeStore } from "tavern-kit/engine/server/infra";
 import { MIB, answering, listen, padded } from "./inputs.js";
 
@@ -16,7 +20,7 @@ async function start(options) {
     return response;
   };
   const order = async (body) => (await (await ask("/v1/agent/commands", body)).json()).data;
-  return { ask, order, create: async () => (await order(command("session.create", {}))).sessionId };
+  return { url, ask, order, create: async () => (await order(command("session.create", {}))).sessionId };
 }
 
 const times = (count, job) => async () => {
@@ -55,6 +59,26 @@ export const serverLimits = {
     async (count) => {
       const { order, create } = await start();
       return times(count, async () => order(command("input.submit", { sessionId: await create(), input: "Go" })));
+    },
+  ],
+  "server: commands running and queued": [
+    8 + 64,
+    async (count) => {
+      const { url } = await start();
+      // A command holds its place while its body is on the way.
+      const begin = () => {
+        const sent = request(`${url}/v1/agent/commands`, { method: "POST" });
+        sent.flushHeaders();
+        return { sent, answer: once(sent, "response").then(([answer]) => json(answer)) };
+      };
+      return async () => {
+        const held = Array.from({ length: count }, begin);
+        await Promise.race([setTimeout(500), ...held.map(({ answer }) => answer)]);
+        held.forEach(({ sent }) => sent.end(command("initialize", {})));
+        for (const { error } of await Promise.all(held.map(({ answer }) => answer))) {
+          if (error) throw new Error(error.message);
+        }
+      };
     },
   ],
   // At the default rate, the allowance would grow back while it is being spent.
