@@ -1,6 +1,7 @@
-import { readFileSync, readdirSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import { setTimeout } from "node:timers/promises";
 import { hosts } from "./hosts.js";
+import { memoryMib } from "./workloads/memory.js";
 import { printHead, printRow } from "./workloads/report.js";
 
 // Left alone, V8 enlarges its young generation for the first 60,000 calls, which looks like a leak.
@@ -14,7 +15,7 @@ export async function reportLeaks(project, baseUrl) {
     while (rounds.length < 4) {
       const { pid, heap } = await side.churn(`${baseUrl}/English`);
       await setTimeout(500);
-      const resident = /VmRSS:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))[1] / 1024;
+      const resident = memoryMib(pid);
       rounds.push([resident.toFixed(0), (heap / 2 ** 20).toFixed(1), readdirSync(`/proc/${pid}/fd`).length]);
     }
     await side.close();

@@ -1,11 +1,12 @@
 // 1,000 streams stay open on `tavern serve` for ten minutes, and each session has a turn every minute.
 import assert from "node:assert/strict";
-import { readFileSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { setTimeout } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { startTavern } from "../js/test/support/cluster.js";
 import { install } from "./install.js";
 import { startMockServer } from "./mock.js";
+import { memoryMib } from "./workloads/memory.js";
 import { printHead, printRow } from "./workloads/report.js";
 
 const STREAMS = 1000;
@@ -18,7 +19,7 @@ const session = { model: "turn", baseUrl: `${await startMockServer(project)}/Chi
 writeFileSync(config, JSON.stringify({ session, limits: { requestsPerMinute: 1e6, activeSessions: STREAMS } }));
 const server = await startTavern({ after() {} }, ["serve", "--port", "0", "--config", config], { TAVERN_HOME: home });
 const client = new AgentClient({ baseUrl: server.url });
-const resident = (pid) => (/VmRSS:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))[1] / 1024).toFixed(0);
+const resident = (pid) => memoryMib(pid).toFixed(0);
 
 let heard = 0;
 async function listen(sessionId) {

@@ -23,7 +23,9 @@ export async function run({ name, side, baseUrl }) {
   }
   const began = performance.now();
   const { kit, peer, floor } = workloads[name];
-  result = await (side === "kit" ? kit(client, baseUrl) : (side === "floor" ? floor : peer)(baseUrl, side));
+  if (side === "kit") result = await kit(client, baseUrl);
+  else if (side === "floor") result = await floor(baseUrl);
+  else result = await peer(baseUrl, side);
   return performance.now() - began;
 }
 

@@ -1,16 +1,15 @@
 // `node attempt.js TITLE SIZE` prints what came of one job: its time, the memory that it added, and any refusal.
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { memoryMib } from "../memory.js";
 import { limits } from "./index.js";
-
-const mib = (name) => new RegExp(`${name}:\\s+(\\d+)`).exec(readFileSync("/proc/self/status", "utf8"))[1] / 1024;
 
 const folder = mkdtempSync(join(tmpdir(), "tavern-limits-"));
 const job = await limits[process.argv[2]][1](Number(process.argv[3]), folder);
 // This resets the peak, which making the input has raised.
 writeFileSync("/proc/self/clear_refs", "5");
-const [before, began] = [mib("VmRSS"), performance.now()];
+const [before, began] = [memoryMib("self"), performance.now()];
 let refusal;
 try {
   await job();
@@ -20,6 +19,10 @@ try {
     .replace(/(.)\1{9,}/g, "$1…")
     .slice(0, 200);
 }
-const outcome = { ms: Math.round(performance.now() - began), mib: Math.round(mib("VmHWM") - before), refusal };
+const outcome = {
+  ms: Math.round(performance.now() - began),
+  mib: Math.round(memoryMib("self", "VmHWM") - before),
+  refusal,
+};
 rmSync(folder, { recursive: true });
 process.stdout.write(JSON.stringify(outcome), () => process.exit());

@@ -10,6 +10,10 @@ pub fn replace(code: String, old: &str, new: &str) -> Result<String> {
     Ok(code.replace(old, new))
 }
 
+pub fn replace_each(code: String, edits: &[(&str, &str)]) -> Result<String> {
+    edits.iter().try_fold(code, |code, (old, new)| replace(code, old, new))
+}
+
 /// Replaces each line for which `edit` has a replacement.
 pub fn replace_lines(code: String, what: &str, edit: impl Fn(&str) -> Option<String>) -> Result<String> {
     let edited: String =

@@ -1,6 +1,6 @@
 use anyhow::Result;
 
-use crate::amend::{Stream, replace, replace_lines, streams};
+use crate::amend::{Stream, replace_each, replace_lines, streams};
 
 pub fn amend(code: String) -> Result<String> {
     let mut code = use_buffers_in_place(forward_cancellation(code)?)?;
@@ -23,8 +23,11 @@ fn forward_cancellation(code: String) -> Result<String> {
             free.replace("_free_", "_cancel_").trim_end_matches(',')
         ))
     })?;
-    [
-        ("    freeFunc: (UInt64) -> (),\n", "    freeFunc: (UInt64) -> (),\n    cancelFunc: @Sendable (UInt64) -> (),\n"),
+    let edits = [
+        (
+            "    freeFunc: (UInt64) -> (),\n",
+            "    freeFunc: (UInt64) -> (),\n    cancelFunc: @Sendable (UInt64) -> (),\n",
+        ),
         (
             "pollResult = await withUnsafeContinuation {",
             "pollResult = await withTaskCancellationHandler { await withUnsafeContinuation {",
@@ -34,9 +37,8 @@ fn forward_cancellation(code: String) -> Result<String> {
             "        } onCancel: { [canThrow = errorHandler != nil] in if canThrow { cancelFunc(rustFuture) } }\n    } while pollResult != ",
         ),
         (r#"fatalError("Cancellation not supported yet")"#, "throw CancellationError()"),
-    ]
-    .into_iter()
-    .try_fold(code, |code, (old, new)| replace(code, old, new))
+    ];
+    replace_each(code, &edits)
 }
 
 /// uniffi reads Rust's buffer through `Data`, with an array for each string, and writes a body a byte at a time.
@@ -47,7 +49,7 @@ fn use_buffers_in_place(code: String) -> Result<String> {
     })";
     let copy_of_integer = "    var value: T = 0
     let _ = withUnsafeMutableBytes(of: &value, { reader.data.copyBytes(to: $0, from: range)})";
-    [
+    let edits = [
         ("(data: Data, offset: Data.Index)", "(data: UnsafeRawBufferPointer, offset: Int)"),
         ("createReader(data: Data)", "createReader(data: UnsafeRawBufferPointer)"),
         ("Data(rustBuffer: buf)", "UnsafeRawBufferPointer(start: buf.data, count: Int(buf.len))"),
@@ -58,7 +60,6 @@ fn use_buffers_in_place(code: String) -> Result<String> {
             "    let value = reader.data.loadUnaligned(fromByteOffset: reader.offset, as: T.self)",
         ),
         ("writeBytes(&buf, value)\n", "value.withUnsafeBytes { buf.append(contentsOf: $0) }\n"),
-    ]
-    .into_iter()
-    .try_fold(code, |code, (old, new)| replace(code, old, new))
+    ];
+    replace_each(code, &edits)
 }
