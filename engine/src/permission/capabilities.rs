@@ -4,7 +4,7 @@ use crate::{EngineError, ErrorCode, builtin::Builtin};
 
 /// What a session may be given. By default: the read-only tools and the application's own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub struct Capabilities {
     pub read: bool,
     pub glob: bool,

@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 use tavern_kit::{CallOptions, Error, ErrorKind, RawRequest};
 
 use super::{DEFAULT_ALIAS, ModelCatalog, ModelChoice, ModelLimits, ProviderKind, Token};
@@ -21,7 +21,7 @@ pub struct GatewayConfig {
     /// By default, `main`.
     #[serde(default)]
     pub default_model: Option<String>,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "known_capabilities")]
     pub capabilities: Capabilities,
     /// The alias of a model that reviews tool calls.
     #[serde(default)]
@@ -35,6 +35,16 @@ pub struct GatewayModel {
     pub provider: ProviderKind,
     #[serde(flatten)]
     pub limits: ModelLimits,
+}
+
+/// A newer gateway may grant what this device has never heard of.
+fn known_capabilities<'de, D: Deserializer<'de>>(input: D) -> std::result::Result<Capabilities, D::Error> {
+    #[derive(Deserialize)]
+    struct Granted {
+        #[serde(flatten)]
+        known: Capabilities,
+    }
+    Granted::deserialize(input).map(|granted| granted.known)
 }
 
 pub(super) async fn catalog(base_url: &str, token: Token, platform: &Platform) -> Result<ModelCatalog> {

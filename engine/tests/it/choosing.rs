@@ -2,7 +2,11 @@ use std::time::Duration;
 
 use futures_util::{FutureExt, StreamExt};
 use serde_json::{Value, json};
-use tavern_engine::{model::*, provider::ModelConfig, session::SessionOptions};
+use tavern_engine::{
+    model::*,
+    provider::{GatewayConfig, ModelConfig},
+    session::SessionOptions,
+};
 
 use crate::provider::*;
 
@@ -82,6 +86,7 @@ fn a_misspelt_setting_is_refused_by_name() {
     for (settings, name) in [
         (json!({"permissions": {"rules": {"deny": ["Read"]}}}), "permissions"),
         (json!({"tools": {"builtins": []}}), "builtins"),
+        (json!({"capabilities": {"custom_tools": false}}), "custom_tools"),
         (json!({"budget": {"maxTokens": 1}}), "maxTokens"),
         (json!({"models": {"main": {"model": "m", "baseURL": "http://localhost/v1"}}}), "baseURL"),
         (json!({"generation": {"max_output_tokens": 1}}), "max_output_tokens"),
@@ -90,6 +95,13 @@ fn a_misspelt_setting_is_refused_by_name() {
         let refusal = read(settings).unwrap_err().to_string();
         assert!(refusal.contains(&format!("unknown field `{name}`")), "{refusal}");
     }
+}
+
+#[test]
+fn a_newer_gateway_may_grant_more_than_is_known() {
+    let answer = json!({"models": {}, "capabilities": {"read": false, "camera": true}});
+    let GatewayConfig { capabilities, .. } = serde_json::from_value(answer).unwrap();
+    assert_eq!((capabilities.read, capabilities.grep), (false, true));
 }
 
 #[test]
