@@ -74,8 +74,9 @@ private final class CallRouter: NSObject, URLSessionDataDelegate, @unchecked Sen
         _: URLSession, task: URLSessionTask, willPerformHTTPRedirection response: HTTPURLResponse,
         newRequest _: URLRequest, completionHandler: @escaping @Sendable (URLRequest?) -> Void
     ) {
-        call(for: task)?.received(response)
+        // First, since the client cancels the task on hearing of this, and on Linux an answer after that is fatal.
         completionHandler(nil)
+        call(for: task)?.received(response)
     }
 
     #if canImport(FoundationNetworking)
@@ -93,8 +94,8 @@ private final class CallRouter: NSObject, URLSessionDataDelegate, @unchecked Sen
         _: URLSession, dataTask: URLSessionDataTask, didReceive response: URLResponse,
         completionHandler: @escaping @Sendable (URLSession.ResponseDisposition) -> Void
     ) {
-        if let response = response as? HTTPURLResponse { call(for: dataTask)?.received(response) }
         completionHandler(.allow)
+        if let response = response as? HTTPURLResponse { call(for: dataTask)?.received(response) }
     }
 
     func urlSession(_: URLSession, dataTask: URLSessionDataTask, didReceive data: Data) {
