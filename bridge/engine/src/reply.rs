@@ -1,11 +1,14 @@
 //! What a method gives: a value now, a value later, or batches.
 
-use std::panic::AssertUnwindSafe;
+use std::{mem, panic::AssertUnwindSafe, pin::pin};
 
-use futures_util::{FutureExt, Stream, StreamExt, TryStreamExt};
+use futures_util::{
+    FutureExt, Stream, StreamExt, TryStreamExt,
+    future::{Either, select},
+};
 use serde::Serialize;
 use serde_json::json;
-use tavern_bridge::{Bridge, Link};
+use tavern_bridge::{Bridge, Link, Mailbox};
 use tavern_engine::{EngineError, ErrorCode, remote::AgentError};
 use tavern_kit::portable::{BoxFuture, BoxStream, MaybeSend};
 
@@ -56,24 +59,32 @@ impl Reply {
         let call = match self {
             Self::Now(json) => return outcome(Ok(json)),
             Self::Later(work) => bridge.spawn(|_, _| finish(work)),
-            Self::Batches(stream) => bridge.spawn(|link, _| finish(relay(stream, link))),
+            Self::Batches(stream) => bridge.spawn(|link, mailbox| finish(relay(stream, link, mailbox))),
         };
         json!({ "call": call }).to_string()
     }
 }
 
+/// Posts each `batch`, and `waiting` when there are no more for now: until then Node must not end. For each message
+/// in the mailbox it posts `caughtUp`, after all that the stream had when that was sent.
 async fn relay(
     mut stream: BoxStream<'static, Result<String, Failure>>,
     link: Link,
+    mut mailbox: Mailbox,
 ) -> Result<String, Failure> {
-    let mut ahead = 0;
+    let (mut ahead, mut is_asked) = (0, false);
     loop {
         let next = match stream.try_next().now_or_never() {
             Some(ready) => ready,
             None => {
-                // Until it hears this, Node must not end: more may be on its way.
-                link.post("waiting", b"null");
-                stream.try_next().await
+                link.post(if mem::take(&mut is_asked) { "caughtUp" } else { "waiting" }, b"null");
+                match select(stream.try_next(), pin!(mailbox.next())).await {
+                    Either::Left((next, _)) => next,
+                    Either::Right(_) => {
+                        is_asked = true;
+                        continue;
+                    }
+                }
             }
         };
         let Some(batch) = next? else { return Ok("null".into()) };

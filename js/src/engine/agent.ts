@@ -1,7 +1,7 @@
 // The shortest path from a prompt to its reply.
 import { guarded } from "../guarded.js";
 import { type Handle, begin, encodeArguments, later, now, own, valueOf } from "./core/calls.js";
-import { listen } from "./core/feed.js";
+import { type Feed, listen } from "./core/feed.js";
 import { loading } from "./core/load.js";
 import { type SessionEventType, type SessionStreamEvent, eventFeed, unpack } from "./events.js";
 import { type ModelSource, type TokenUsage, type UserMessageContent, encodeSource } from "./model.js";
@@ -31,15 +31,17 @@ export interface PromptResult {
 /** A reply on its way. Every reading of it starts from the beginning. */
 export class AgentResponse {
   readonly #handle: Handle;
+  readonly #feed: Feed<SessionStreamEvent>;
 
   /** @internal */
   constructor(handle: Handle) {
     this.#handle = own(handle);
+    this.#feed = eventFeed("agent.events", [handle]);
   }
 
   /** The last reply's text. A turn that failed, was aborted or met a limit rejects with `turn_failed`. */
   text(): Promise<string> {
-    return later("agent.text", this.#handle);
+    return later<string>("agent.text", this.#handle).finally(() => this.#feed.catchUp());
   }
 
   /** The text of every reply in the turn. It ends as `text` does. */
@@ -49,7 +51,7 @@ export class AgentResponse {
   }
 
   stream(): AsyncIterable<SessionStreamEvent> {
-    return eventFeed("agent.events", [this.#handle]);
+    return this.#feed;
   }
 
   /** Gives the function that stops listening. */

@@ -1,6 +1,7 @@
 import { onAbort } from "../bridge/abort.js";
 import { forget } from "./core/callbacks.js";
 import { type Handle, begin, encodeArguments, later, now, own, promised, valueOf } from "./core/calls.js";
+import type { Feed } from "./core/feed.js";
 import { loading } from "./core/load.js";
 import { type SessionStreamEvent, eventFeed } from "./events.js";
 import type {
@@ -97,6 +98,7 @@ export class AgentSession {
   readonly sessionId: SessionId;
   /** Each loop has its own cursor. The first gets what has happened so far, and later ones start from now. */
   readonly events: AsyncIterable<SessionStreamEvent>;
+  readonly #feed: Feed<SessionStreamEvent>;
   readonly #handle: Handle;
   readonly #scope: number;
   #stopWatching: (() => void) | undefined;
@@ -107,7 +109,7 @@ export class AgentSession {
     this.#handle = own(session);
     this.#scope = scope;
     this.sessionId = sessionId;
-    this.events = eventFeed("session.events", [session], { isIdle: true });
+    this.events = this.#feed = eventFeed("session.events", [session], { isIdle: true });
     if (signal?.aborted) this.close();
     else if (signal) this.#stopWatching = onAbort(signal, () => this.close());
   }
@@ -206,9 +208,9 @@ export class AgentSession {
     return this.#ask("deleteCheckpoint", id);
   }
 
-  /** Holds the handle until the answer, since collecting it would close the session. */
+  /** The answer follows the events. Until then this holds the handle, since collecting it would close the session. */
   #ask<Value>(method: string, ...args: unknown[]): Promise<Value> {
-    return promised<Value>(`session.${method}`, this.#handle, ...args).finally(() => this.#handle);
+    return promised<Value>(`session.${method}`, this.#handle, ...args).finally(() => this.#feed.catchUp());
   }
 }
 

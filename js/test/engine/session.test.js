@@ -143,6 +143,27 @@ onEachEngine(({ createSession, createAgent, prompt, defineTool, defineSkill, Eng
     assert.equal((await until(session.events, "session.ended")).length, 2);
   });
 
+  it("gives a response's text only when its listeners have heard the whole turn", async () => {
+    const text = "a".repeat(600_000);
+    const agent = await createAgent({ client: { stream: () => [text, text].map((text) => ({ type: "text", text })) } });
+    const response = agent.send("Hi");
+    let isOver = false;
+    response.on("turn.completed", () => (isOver = true));
+    await response.text();
+    assert.ok(isOver);
+  });
+
+  it("lets a loop that is far behind wait for its own session", async () => {
+    const session = await createSession({ client: { stream: () => [{ type: "text", text: "a".repeat(600_000) }] } });
+    session.send("Hi");
+    let last;
+    for await (last of session.events) {
+      await session.idle();
+      if (last.type === "turn.completed") await session.closeAsync();
+    }
+    assert.equal(last.type, "session.ended");
+  });
+
   it("has an agent whose response can be read any number of times", async () => {
     const agent = await createAgent({
       ...scripted({ name: "look" }, "Hello", hang),
@@ -172,7 +193,7 @@ test("the process does not end while a loop still has events to get", async () =
     import { createSession } from "tavern-kit/engine";
     import { setImmediate } from "node:timers/promises";
     let heard = 0;
-    for (let round = 0; round < 150; round++) {
+    for (let round = 0; round < 600; round++) {
       const text = "a".repeat(round % 10 ? 1 : 300_000);
       const session = await createSession({ client: { stream: () => [{ type: "text", text }] } });
       await session.send("Hi");
@@ -186,7 +207,7 @@ test("the process does not end while a loop still has events to get", async () =
     }
     console.log(heard);`;
   const { stdout } = await promisify(execFile)(process.execPath, ["--input-type=module", "-e", program]);
-  assert.equal(stdout, "150\n");
+  assert.equal(stdout, "600\n");
 });
 
 test("a turn keeps the process alive through a collection, and an idle session does not", async () => {

@@ -38,6 +38,17 @@ onEachEngine(({ createSession, createSessionView, createNarrator, reduceSessionV
     assert.equal(states.length, count);
   });
 
+  it("is up to date with a reply that is longer than may be on its way at once", async () => {
+    const text = "a".repeat(600_000);
+    const twice = () => [text, text].map((text) => ({ type: "text", text }));
+    const session = await createSession({ client: { stream: twice } });
+    const view = createSessionView(session);
+    await say(session, "Go");
+    assert.deepEqual([view.state.status, partsOf(view.state)[0].length], ["idle", 1_200_000]);
+    await session.continue();
+    assert.equal(view.state.status, "idle");
+  });
+
   it("reduces events from anywhere, and shows a stream's failure", async () => {
     const session = await createSession(scripted(thoughtful));
     session.send("Go");

@@ -1,22 +1,18 @@
 import { Backlog } from "../../bridge/backlog.js";
-import type { Call } from "../../bridge/call.js";
-import { begin, encodeArguments, valueOf } from "./calls.js";
+import { valueOf } from "./calls.js";
+import { Cursor, type CursorSource } from "./cursor.js";
 
 // By a registered symbol, the events of one copy of the package serve the view of another.
 export const LISTEN: unique symbol = /* @__PURE__ */ Symbol.for("tavern-kit.listen");
 
-export interface FeedSource<Item> {
-  method: string;
-  args: unknown[];
-  /** Whether waiting for more lets the process end, as it does while a session is idle. */
-  isIdle?: boolean;
-  signal?: AbortSignal | undefined;
+export interface FeedSource<Item> extends CursorSource {
   unpack?: (batch: unknown[]) => Item[];
 }
 
 /** A method that gives batches. Each loop or listener calls it anew, and so has a cursor of its own. */
 export class Feed<Item> implements AsyncIterable<Item> {
   readonly #source: FeedSource<Item>;
+  readonly #cursors = new Set<Cursor>();
 
   constructor(source: FeedSource<Item>) {
     this.#source = source;
@@ -26,14 +22,14 @@ export class Feed<Item> implements AsyncIterable<Item> {
     const { unpack, signal } = this.#source;
     const backlog = new Backlog<Item>();
     const hear = (batch: unknown[]): void => backlog.append(unpack ? unpack(batch) : (batch as Item[]));
-    const call = this.#open(hear, () => backlog.isBehind());
+    const { call } = new Cursor(this.#source, { hear, isBehind: () => backlog.isBehind() }, this.#cursors);
     return backlog.read(call, signal, valueOf(call));
   }
 
   /** Hands over each batch as it crossed. It gives the function that stops listening. */
   [LISTEN](hear: (batch: unknown[]) => void, fail: (error: unknown) => void): () => void {
     let isStopped = false;
-    const call = this.#open(hear, () => false);
+    const { call } = new Cursor(this.#source, { hear }, this.#cursors);
     valueOf(call).catch((error: unknown) => isStopped || fail(error));
     return () => {
       isStopped = true;
@@ -41,13 +37,9 @@ export class Feed<Item> implements AsyncIterable<Item> {
     };
   }
 
-  #open(hear: (batch: unknown[]) => void, isBehind: () => boolean): Call {
-    const { method, args, isIdle = false, signal } = this.#source;
-    const message = (topic: string, batch: unknown, call: Call): void => {
-      call.setIdle(isIdle && topic === "waiting");
-      if (topic === "batch") hear(batch as unknown[]);
-    };
-    return begin(method, encodeArguments(args), { listener: { message, isBehind }, signal });
+  /** Answers and batches cross apart, so an answer waits for this, or it could overtake the events before it. */
+  catchUp(): Promise<unknown> {
+    return Promise.all(Array.from(this.#cursors, (cursor) => cursor.catchUp()));
   }
 }
 
