@@ -67,7 +67,10 @@ test("what cannot be read is refused with its cause", () => {
   assert.throws(() => readCard(""), refusal(/empty/));
   assert.throws(() => readCard(new Blob(["{}"])), refusal(/arrayBuffer/));
   assert.throws(() => readCard(new Uint8Array(65 * 2 ** 20)), refusal(/64 MiB/));
-  assert.throws(() => readCard(`{"name":"Deep","x":${"[".repeat(100_000)}`), refusal(/nest|recursion/));
+  assert.throws(
+    () => readCard(`{"name":"Deep","x":${"[".repeat(100_000)}`),
+    refusal(/deeper than the limit of 127 levels/),
+  );
   assert.throws(() => readChatLog("Dear diary"), refusal(/line 1/));
   assert.throws(() => writeCardPng(CARD, PIXEL.subarray(0, 40)), refusal(/whole PNG/));
   assert.equal(readCard(JSON.stringify(CARD)).character.name, "老板娘");

@@ -90,7 +90,9 @@ fn what_is_not_a_card_is_refused_with_the_cause() {
         (br#"{"description":"Tall."}"#, "no name"),
         (br#"{"name":"Inns","entries":{}}"#, "lorebook"),
         (br#"{"spec":"lorebook_v3","data":{"name":"Inns"}}"#, "lorebook_v3"),
-        ("[".repeat(100_000).as_bytes(), "recursion limit"),
+        ("[".repeat(100_000).as_bytes(), "deeper than the limit of 127 levels"),
+        (("[".repeat(127) + &"]".repeat(127)).as_bytes(), "is a JSON object"),
+        (("[".repeat(128) + &"]".repeat(128)).as_bytes(), "deeper than the limit of 127 levels"),
     ] {
         assert!(refusal(file).contains(cause), "{} lacks {cause}", refusal(file));
     }
