@@ -1,6 +1,9 @@
 //! Keeps credentials out of errors. Providers and proxies quote the key that they refuse.
 
-use std::sync::{Arc, Mutex};
+use std::{
+    iter::once,
+    sync::{Arc, Mutex},
+};
 
 use tavern_kit::Error;
 
@@ -15,7 +18,7 @@ const MOST_SECRETS: usize = 64;
 
 /// The credentials to mask. Its clones share them.
 #[derive(Clone, Default)]
-pub struct Secrets(Arc<Mutex<Vec<String>>>);
+pub struct Secrets(Arc<Mutex<Arc<[String]>>>);
 
 impl Secrets {
     /// `value` is a key, or a header's value with a key as its last word.
@@ -23,16 +26,15 @@ impl Secrets {
         let mut secrets = lock(&self.0);
         let secret = value.split_whitespace().next_back().filter(|secret| secret.len() >= SHORTEST_SECRET);
         if let Some(secret) = secret.filter(|secret| !secrets.iter().any(|known| known == secret)) {
-            secrets.insert(0, secret.into());
-            secrets.truncate(MOST_SECRETS);
+            *secrets = once(secret.into()).chain(secrets.iter().cloned()).take(MOST_SECRETS).collect();
         }
     }
 
-    pub fn known(&self) -> Vec<String> {
+    pub(crate) fn known(&self) -> Arc<[String]> {
         lock(&self.0).clone()
     }
 
-    pub(super) fn is_empty(&self) -> bool {
+    pub(crate) fn is_empty(&self) -> bool {
         lock(&self.0).is_empty()
     }
 

@@ -71,7 +71,8 @@ pub(super) async fn catalog(base_url: &str, token: Token, platform: &Platform) -
         Ok(ModelCatalog {
             choices: config.models.into_iter().map(choice).collect::<tavern_kit::Result<_>>()?,
             first_alias: config.default_model.unwrap_or(DEFAULT_ALIAS.into()),
-            secrets: token.given.known(),
+            secrets: Vec::new(),
+            tokens: token.given.clone(),
             granted: Some((config.capabilities, config.adjudicator)),
         })
     };

@@ -11,7 +11,11 @@ pub use gateway::{GatewayConfig, GatewayModel};
 use serde::Deserialize;
 pub use token::{Token, TokenProvider};
 
-use crate::{EngineError, ErrorCode, Platform, Result, model::Model, permission::Capabilities};
+use crate::{
+    EngineError, ErrorCode, Platform, Result,
+    model::{Model, Secrets},
+    permission::Capabilities,
+};
 
 const DEFAULT_ALIAS: &str = "main";
 
@@ -49,6 +53,7 @@ pub(crate) struct ModelCatalog {
     choices: Vec<ModelChoice>,
     first_alias: String,
     pub secrets: Vec<String>,
+    pub tokens: Secrets,
     /// What a gateway grants, and the alias that it appoints as adjudicator.
     pub granted: Option<(Capabilities, Option<String>)>,
 }

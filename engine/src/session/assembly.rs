@@ -148,8 +148,9 @@ fn toolbox(
             .filter_map(|file| Some(Path::new(&file).parent()?.to_owned()))
             .chain(options.checkpoints.dir.clone()),
     );
-    let (secrets, artifacts) = (models.secrets.clone(), options.artifacts.take());
-    Toolbox::new(tools, ToolboxServices { secrets, state_dirs, artifacts, own_tools, ..services })
+    let (secrets, tokens, artifacts) =
+        (models.secrets.clone(), models.tokens.clone(), options.artifacts.take());
+    Toolbox::new(tools, ToolboxServices { secrets, tokens, state_dirs, artifacts, own_tools, ..services })
 }
 
 /// A session that is resumed from one store and saved to another is copied there.

@@ -63,8 +63,9 @@ impl Toolbox {
             }
             adjudicator => adjudicator,
         };
-        let ToolboxServices { session_id, timer, notify, artifacts, .. } = services;
-        let surroundings = Surroundings { session_id, timer, notify, mask: Mask::new(secrets), artifacts };
+        let ToolboxServices { session_id, timer, notify, tokens, artifacts, .. } = services;
+        let mask = Mask::new(secrets).following(tokens);
+        let surroundings = Surroundings { session_id, timer, notify, mask, artifacts };
         let catalog = Catalog::new(tools, prompt.join("\n\n"));
         #[cfg(feature = "mcp")]
         let catalog = catalog.with_servers(mcp);

@@ -5,16 +5,25 @@ use std::sync::Arc;
 use tavern_kit::Json;
 
 use super::ToolResult;
+use crate::model::Secrets;
 
 /// Local servers take placeholders such as `ollama` for a key, and masking those would spoil files.
 const SHORTEST_SECRET: usize = 12;
 
 #[derive(Clone, Default)]
-pub(crate) struct Mask(Arc<[String]>);
+pub(crate) struct Mask {
+    fixed: Arc<[String]>,
+    tokens: Secrets,
+}
 
 impl Mask {
     pub fn new(secrets: impl IntoIterator<Item = String>) -> Self {
-        Self(secrets.into_iter().filter(|secret| secret.len() >= SHORTEST_SECRET).collect())
+        Self { fixed: secrets.into_iter().collect(), tokens: Secrets::default() }
+    }
+
+    /// Also masks whatever `tokens` holds at the time.
+    pub fn following(self, tokens: Secrets) -> Self {
+        Self { tokens, ..self }
     }
 
     /// The credential in a header or environment variable whose name says that it holds one.
@@ -33,7 +42,9 @@ impl Mask {
     /// How many bytes at the end of `text` could be the start of a credential.
     #[cfg(feature = "processes")]
     pub fn unfinished(&self, text: &str) -> usize {
-        let starts = self.0.iter().flat_map(|secret| secret.char_indices().map(|(end, _)| &secret[..end]));
+        let tokens = self.tokens.known();
+        let starts =
+            self.with(&tokens).flat_map(|secret| secret.char_indices().map(|(end, _)| &secret[..end]));
         starts.filter(|start| text.ends_with(start)).map(str::len).max().unwrap_or(0)
     }
 
@@ -44,8 +55,12 @@ impl Mask {
         result.data.iter_mut().for_each(|data| self.cover_json(data));
     }
 
+    fn with<'a>(&'a self, tokens: &'a [String]) -> impl Iterator<Item = &'a String> {
+        self.fixed.iter().chain(tokens).filter(|secret| secret.len() >= SHORTEST_SECRET)
+    }
+
     fn cover(&self, text: &mut String) {
-        for secret in self.0.iter() {
+        for secret in self.with(&self.tokens.known()) {
             if text.contains(secret) {
                 *text = text.replace(secret, "***");
             }
@@ -54,7 +69,7 @@ impl Mask {
 
     fn cover_json(&self, value: &mut Json) {
         match value {
-            _ if self.0.is_empty() => {}
+            _ if self.fixed.is_empty() && self.tokens.is_empty() => {}
             Json::String(text) => self.cover(text),
             Json::Array(items) => items.iter_mut().for_each(|item| self.cover_json(item)),
             Json::Object(fields) => {

@@ -7,6 +7,7 @@ use super::{ArtifactSink, Hooks, NoticeListener, Tool};
 use crate::{
     builtin::{Builtin, ShellOptions},
     id::SessionId,
+    model::Secrets,
     permission::{Adjudicator, Capabilities, PermissionOptions},
     skill::SkillOptions,
 };
@@ -53,6 +54,8 @@ pub struct ToolboxServices {
     pub notify: Arc<dyn NoticeListener>,
     /// Credentials, which are masked in whatever a tool gives back.
     pub secrets: Vec<String>,
+    /// Credentials that are renewed while the session lives, masked likewise.
+    pub tokens: Secrets,
     /// Where the engine keeps its own state, which is guarded as secret files are.
     pub state_dirs: Vec<PathBuf>,
     pub artifacts: Option<Arc<dyn ArtifactSink>>,
@@ -67,6 +70,7 @@ impl ToolboxServices {
             timer,
             notify: Arc::new(drop),
             secrets: Vec::new(),
+            tokens: Secrets::default(),
             state_dirs: Vec::new(),
             artifacts: None,
             own_tools: Vec::new(),

@@ -65,6 +65,23 @@ onEachEngine(({ AgentClient, AgentError, createSession, createSessionView }) => 
     assert.equal(model.requests[0].headers.authorization, "Bearer sk-secret");
     await assert.rejects(createSession({ token: "bob", baseUrl }), { code: "assembly_failed" });
   });
+
+  it("masks a token that was renewed after the session began in what a tool gives back", async (t) => {
+    const model = await serveModel(t, ({ messages }) => [messages.at(-1).role === "tool" ? "Seen" : { name: "peek" }]);
+    const { baseUrl } = await host(t, {
+      authenticate: () => ANN,
+      gateway: { models: { main: { model: "tiny", baseUrl: model.baseUrl } } },
+    });
+    const given = [];
+    const token = () => given[given.push(`short-lived-${given.length}-token`) - 1];
+    const peek = { name: "peek", description: "Looks", schema: OBJECT, execute: () => given.join(" ") };
+    const permission = { askUser: () => "allow" };
+    assert.equal(
+      await say(await createSession({ token, baseUrl, tools: { custom: [peek] }, permission }), "Hi"),
+      "Seen",
+    );
+    assert.equal(JSON.parse(model.requests[1].body).messages.at(-1).content, "*** ***");
+  });
 });
 
 test("a server reads no more of a body than its limit, and frees a stream that is cancelled", async (t) => {
