@@ -13,8 +13,10 @@ use crate::{
     workspace::{self, VERSION, cargo},
 };
 
-pub fn build_tests() -> Result<()> {
-    suite()?.arg("test-compile").run()
+/// Not the suite, which Maven compiles again whenever the JAR has been deployed.
+pub fn build_jar() -> Result<()> {
+    toolchain::maven()?;
+    deploy_for_consumers(Bindings::for_tests()?)
 }
 
 pub fn test() -> Result<()> {
@@ -25,9 +27,8 @@ pub fn test() -> Result<()> {
 
 /// Maven on the suite, with the JAR built.
 fn suite() -> Result<Command> {
-    toolchain::maven()?;
+    build_jar()?;
     let bindings = Bindings::for_tests()?;
-    deploy_for_consumers(bindings)?;
     let tests = "bindings/kotlin-tests";
     sync(&bindings.code.join("Calls.kt"), &bindings.scratch.join(tests).join("generated/Calls.kt"))?;
     consumer(bindings, tests)

@@ -74,7 +74,7 @@ const BUILDS: &[Task] = &[
     Task::new("addon", js::build_addon),
     Task::new("bundle", js::bundle),
     Task::new("swift", swift::build_tests).on_request(),
-    Task::new("kotlin", kotlin::build_tests).on_request(),
+    Task::new("kotlin", kotlin::build_jar).on_request(),
 ];
 
 const EXAMPLES: &[Task] = &[Task::new("web", web::run)];

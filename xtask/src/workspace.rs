@@ -1,12 +1,12 @@
 //! Where things are in the checkout and in Cargo's output.
 
 use std::{
-    env, fs,
+    env,
     path::{Path, PathBuf},
     process::Command,
 };
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use crate::process::Run;
 
@@ -70,13 +70,4 @@ pub fn release_build() -> Result<PathBuf> {
 /// Builds the `tavern` program, whose `serve` the other languages' tests talk to.
 pub fn tavern() -> Result<PathBuf> {
     Ok(debug_build()?.join(format!("tavern{}", env::consts::EXE_SUFFIX)))
-}
-
-/// The version of a dependency in Cargo.lock.
-pub fn locked_version(package: &str) -> Result<String> {
-    let lock = fs::read_to_string(root().join("Cargo.lock"))?;
-    let name = format!("name = \"{package}\"");
-    let version =
-        lock.lines().skip_while(|line| *line != name).nth(1).and_then(|line| line.split('"').nth(1));
-    version.map(str::to_owned).with_context(|| format!("{package} is not in Cargo.lock"))
 }

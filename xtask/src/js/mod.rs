@@ -4,7 +4,12 @@ mod addon;
 mod pack;
 mod wasm;
 
-use std::{fs, path::PathBuf, process::Command};
+use std::{
+    fs,
+    path::PathBuf,
+    process::Command,
+    sync::atomic::{AtomicBool, Ordering::Relaxed},
+};
 
 use anyhow::Result;
 pub use pack::dist;
@@ -39,11 +44,16 @@ pub fn bundle() -> Result<()> {
     npm(["run", "build", "--workspace", "tavern-kit"])?.run()
 }
 
-/// All of the package but the addon.
+/// All of the package but the addon, once for all the suites that need it.
 pub fn build_portable() -> Result<()> {
-    build_declarations()?;
-    build_wasm()?;
-    bundle()
+    static IS_BUILT: AtomicBool = AtomicBool::new(false);
+    if !IS_BUILT.load(Relaxed) {
+        build_declarations()?;
+        build_wasm()?;
+        bundle()?;
+        IS_BUILT.store(true, Relaxed);
+    }
+    Ok(())
 }
 
 pub fn lint() -> Result<()> {

@@ -1,9 +1,17 @@
-use std::{fs, process};
+use std::{
+    fs,
+    process::{self, Command},
+};
 
 use anyhow::Result;
 
 use super::generated;
-use crate::{npm::is_older, process::Run, toolchain, workspace::target};
+use crate::{
+    npm::is_older,
+    process::Run,
+    toolchain,
+    workspace::{debug_build, target},
+};
 
 /// Each crate, and what its files are called in js/generated.
 const MODULES: &[(&str, &str)] =
@@ -34,9 +42,7 @@ fn build_module(package: &str, name: &str) -> Result<()> {
     }
     // Aside, so that a build that is stopped leaves no half-made module that looks new.
     let draft = target().join(format!("wasm-{}", process::id()));
-    let mut bindgen = toolchain::wasm_bindgen()?;
-    bindgen.args(["--target", "web", "--omit-default-module-path", "--out-name", name, "--out-dir"]);
-    bindgen.arg(&draft).arg(built).run()?;
+    Command::new(debug_build()?.join("tavern-glue")).arg(built).arg(name).arg(&draft).run()?;
     let files = [format!("{name}.js"), format!("{name}.d.ts"), format!("{name}_bg.wasm")];
     let mut shrink = toolchain::wasm_opt()?;
     shrink.args(["-Os", "--zero-filled-memory", "--strip-debug", "--strip-producers"]).args(FEATURES);

@@ -14,7 +14,7 @@ use anyhow::{Context, Result};
 pub use cross::{mobile_cargo, wasm_cargo};
 pub use swift::Swift;
 
-use crate::{process::Run, workspace};
+use crate::process::Run;
 
 /// Marks an error as a missing tool, which skips a task where any other error fails it.
 #[derive(Debug)]
@@ -94,25 +94,6 @@ fn from_apt(package: &str, find: impl Fn() -> Option<PathBuf>) -> Result<PathBuf
         find().context("its package did not bring it")
     };
     find().map_or_else(install, Ok).context(Unavailable(package.into()))
-}
-
-/// The `wasm-bindgen` of Cargo.lock's version: no other can read what the crate emits.
-pub fn wasm_bindgen() -> Result<Command> {
-    let version = workspace::locked_version("wasm-bindgen")?;
-    let fits = |program: &PathBuf| {
-        Command::new(program).arg("--version").read().is_ok_and(|v| v.ends_with(&version))
-    };
-    let prefix = cache().join(format!("wasm-bindgen-{version}"));
-    let installed = prefix.join("bin/wasm-bindgen");
-    if let Some(program) = on_path("wasm-bindgen").into_iter().chain([installed.clone()]).find(fits) {
-        return Ok(Command::new(program));
-    }
-    // A debug build takes half the time, and runs for only seconds.
-    let mut install =
-        workspace::cargo(["install", "wasm-bindgen-cli", "--locked", "--debug", "--bin", "wasm-bindgen"]);
-    install.args(["--version", &version, "--root"]).arg(&prefix).env("CARGO_PROFILE_DEV_DEBUG", "false");
-    install.run().context(Unavailable("wasm-bindgen".into()))?;
-    Ok(Command::new(installed))
 }
 
 pub fn wasm_opt() -> Result<Command> {
